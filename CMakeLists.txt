@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS include/ocellus/base.h version REGEX "^#define OCELLUS_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(ocellus VERSION ${version} LANGUAGES C
+  DESCRIPTION "Neural-network operators for any OpenCL device")
+
+string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" is_top_level)
+option(OCELLUS_BUILD_TESTS "Build the tests, which need Check" OFF)
+option(OCELLUS_WERROR "Treat compiler warnings as errors" OFF)
+if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+include(GNUInstallDirs)
+find_package(OpenCL 1.2 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.12)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wvla
+  -Wno-missing-field-initializers $<$<BOOL:${OCELLUS_WERROR}>:-Werror>)
+
+add_subdirectory(src)
+add_subdirectory(autotune)
+if(is_top_level)
+  add_subdirectory(docs/examples)
+endif()
+if(OCELLUS_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

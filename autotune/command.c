@@ -1,0 +1,224 @@
+// The command line: options, help, and what each command needs before it runs.
+#include "command.h"
+
+#include "lab/statistics.h"
+#include "runtime/environment.h"
+#include "runtime/error.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: ocellus-autotune COMMAND [OPTION...] [OPERAND...]\n"
+    "\n"
+    "Commands:\n"
+    "  devices             List the OpenCL devices.\n"
+    "  tune [PROBLEM...]   Find the fastest right kernels, and store the choices.\n"
+    "  check [PROBLEM...]  Compare results with the scalar reference.\n"
+    "  bench [PROBLEM...]  Time the guess and the tuned choice beside a plain copy.\n"
+    "  show                List the stored choices.\n"
+    "  explain PROBLEM...  Say which choice a call would take, and why.\n"
+    "  export FILE         Write the choices to a file, for an identical machine.\n"
+    "  import FILE         Validate such a file, and store its choices.\n"
+    "  clear               Remove all that is stored for the device.\n"
+    "\n"
+    "A problem is one argument, such as \"layer_norm x=f32:6x3072 weight bias\". An operator's\n"
+    "name alone stands for its built-in problems, and no problem for those of all operators.\n"
+    "\n"
+    "Options:\n"
+    "  --device DEVICE        An index from `devices`, or part of a name.\n"
+    "  --workload FILE        Take problems from a file, as OCELLUS_RECORD=FILE writes it\n"
+    "                         (tune, check, bench, explain).\n"
+    "  --json                 Print JSON (devices, check, bench, show, explain).\n"
+    "  --budget SECONDS       Stop tuning after this long. The default is 280.\n"
+    "  --exhaustive           Try every candidate, with no budget unless one is given.\n"
+    "  --fresh                Tune as if nothing had been tried before.\n"
+    "  --trial-limit SECONDS  Give up on one candidate after this long. The default is a\n"
+    "                         quarter of the budget, from 5 to 60.\n"
+    "  --latency              Make bench time the host: a first call, and a warm one.\n"
+    "  --help, --version\n"
+    "\n"
+    "Exit codes: 0 success, 1 a wrong result or a problem that could not run, 2 invalid input,\n"
+    "3 no usable device, 4 a file could not be written.\n";
+
+// Also the bits of a command's `options`.
+enum { DEVICE, WORKLOAD, JSON, BUDGET, EXHAUSTIVE, FRESH, TRIAL_LIMIT, LATENCY, HELP, VERSION };
+
+static const struct option options[] = {
+    {"device", required_argument, NULL, DEVICE},
+    {"workload", required_argument, NULL, WORKLOAD},
+    {"json", no_argument, NULL, JSON},
+    {"budget", required_argument, NULL, BUDGET},
+    {"exhaustive", no_argument, NULL, EXHAUSTIVE},
+    {"fresh", no_argument, NULL, FRESH},
+    {"trial-limit", required_argument, NULL, TRIAL_LIMIT},
+    {"latency", no_argument, NULL, LATENCY},
+    {"help", no_argument, NULL, HELP},
+    {"version", no_argument, NULL, VERSION},
+    {0},
+};
+
+typedef enum operand_kind { NOTHING, ONE_FILE, PROBLEMS, CHECKS, BENCHMARKS } operand_kind;
+
+typedef struct command {
+    const char *name;
+    exit_code (*run)(request *r);
+    operand_kind operands; // The last two are problems that default to a built-in set.
+    unsigned options;      // A command that takes --device is given a context.
+} command;
+
+enum { ON_PROBLEMS = BIT(DEVICE) | BIT(WORKLOAD) };
+
+static const command commands[] = {
+    {"devices", command_devices, NOTHING, BIT(JSON)},
+    {"tune", command_tune, BENCHMARKS,
+     ON_PROBLEMS | BIT(BUDGET) | BIT(EXHAUSTIVE) | BIT(FRESH) | BIT(TRIAL_LIMIT)},
+    {"check", command_check, CHECKS, ON_PROBLEMS | BIT(JSON)},
+    {"bench", command_bench, BENCHMARKS, ON_PROBLEMS | BIT(JSON) | BIT(LATENCY)},
+    {"show", command_show, NOTHING, BIT(DEVICE) | BIT(JSON)},
+    {"explain", command_explain, PROBLEMS, ON_PROBLEMS | BIT(JSON)},
+    {"export", command_export, ONE_FILE, BIT(DEVICE)},
+    {"import", command_import, ONE_FILE, BIT(DEVICE)},
+    {"clear", command_clear, NOTHING, BIT(DEVICE)},
+    {"worker", command_worker, NOTHING, BIT(DEVICE)}, // Started by `tune`.
+};
+
+void complain(const char *format, ...) {
+    fflush(stdout);
+    fputs("ocellus-autotune: ", stderr);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+exit_code give_up(exit_code code) {
+    complain("%s", ocellus_last_error());
+    return code;
+}
+
+static ocellus_status read_seconds(int option, double *seconds) {
+    if (text_to_number(optarg, seconds) && *seconds > 0 && isfinite(*seconds))
+        return OCELLUS_OK;
+    return INVALID("--%s is \"%s\", but must be a positive number of seconds", options[option].name,
+                   optarg);
+}
+
+// Sets BIT(option) in *given for each one that is.
+static ocellus_status read_options(int argc, char **argv, request *r, unsigned *given) {
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option == '?')
+            return INVALID("try --help");
+        *given |= BIT(option == 'h' ? HELP : option);
+        if (option == DEVICE)
+            r->device = optarg;
+        else if (option == WORKLOAD && r->workload_file)
+            return INVALID("--workload is given twice; join the files into one");
+        else if (option == WORKLOAD)
+            r->workload_file = optarg;
+        else if (option == BUDGET)
+            TRY(read_seconds(option, &r->budget));
+        else if (option == TRIAL_LIMIT)
+            TRY(read_seconds(option, &r->trial_limit));
+    }
+    r->json = *given & BIT(JSON);
+    r->exhaustive = *given & BIT(EXHAUSTIVE);
+    r->fresh = *given & BIT(FRESH);
+    r->latency = *given & BIT(LATENCY);
+    return OCELLUS_OK;
+}
+
+static ocellus_status find_command(const char *name, unsigned given, const command **found) {
+    if (!name)
+        return INVALID("a command is missing; try --help");
+    for (int i = 0; i < COUNT_OF(commands); i++) {
+        if (!text_matches(name, commands[i].name))
+            continue;
+        unsigned foreign = given & ~commands[i].options;
+        if (foreign)
+            return INVALID("%s does not take --%s", name, options[__builtin_ctz(foreign)].name);
+        *found = &commands[i];
+        return OCELLUS_OK;
+    }
+    return INVALID("\"%s\" is no command; try --help", name);
+}
+
+static ocellus_status read_operands(const command *cmd, request *r) {
+    if (cmd->operands == NOTHING && r->operand_count > 0)
+        return INVALID("%s takes no operand, but was given \"%s\"", cmd->name, r->operands[0]);
+    if (cmd->operands == ONE_FILE && r->operand_count != 1)
+        return INVALID("%s takes one file", cmd->name);
+    if (cmd->operands < PROBLEMS)
+        return OCELLUS_OK;
+    bool benchmarks = cmd->operands != CHECKS;
+    for (int i = 0; i < r->operand_count; i++)
+        TRY(workload_add_operand(&r->work, r->operands[i], benchmarks));
+    if (r->workload_file)
+        return workload_add_file(&r->work, r->workload_file);
+    if (r->operand_count == 0 && cmd->operands == PROBLEMS)
+        return INVALID("%s needs a problem", cmd->name);
+    for (int i = 0; r->operand_count == 0 && catalog[i].op; i++)
+        TRY(workload_add_operand(&r->work, catalog[i].op->name, benchmarks));
+    return OCELLUS_OK;
+}
+
+static void print_warning(ocellus_log_level level, const char *line, void *user_data) {
+    (void)user_data;
+    if (level == OCELLUS_LOG_WARNING)
+        complain("%s", line);
+}
+
+static exit_code run_on_device(const command *cmd, request *r) {
+    ocellus_context_options asked = OCELLUS_CONTEXT_OPTIONS_INIT;
+    if (r->device)
+        device_option_from_word(r->device, &asked);
+    // Warnings matter here, so they are printed unless OCELLUS_LOG says otherwise.
+    if (environment_value("OCELLUS_LOG").length == 0 && cmd->run != command_worker)
+        asked.log_callback = print_warning;
+    double start = seconds_now();
+    ocellus_status status =
+        context_create(&asked, r->latency ? 0 : CL_QUEUE_PROFILING_ENABLE, &r->ctx);
+    if (status != OCELLUS_OK)
+        return give_up(status == OCELLUS_INVALID ? EXIT_USAGE : EXIT_NO_DEVICE);
+    r->context_seconds = seconds_now() - start;
+    exit_code code = cmd->run(r);
+    ocellus_context_destroy(r->ctx);
+    return code;
+}
+
+static exit_code run(int argc, char **argv, request *r) {
+    unsigned given = 0;
+    if (read_options(argc, argv, r, &given) != OCELLUS_OK)
+        return give_up(EXIT_USAGE);
+    if (given & BIT(HELP))
+        fputs(help, stdout);
+    else if (given & BIT(VERSION))
+        printf("ocellus-autotune %s\n", ocellus_version());
+    if (given & (BIT(HELP) | BIT(VERSION)))
+        return EXIT_OK;
+
+    const command *cmd = NULL;
+    if (find_command(argv[optind], given, &cmd) != OCELLUS_OK)
+        return give_up(EXIT_USAGE);
+    r->operands = argv + optind + 1;
+    r->operand_count = argc - optind - 1;
+    if (read_operands(cmd, r) != OCELLUS_OK)
+        return give_up(EXIT_USAGE);
+    return cmd->options & BIT(DEVICE) ? run_on_device(cmd, r) : cmd->run(r);
+}
+
+int autotune_main(int argc, char **argv) {
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    request r = {.started = seconds_now()};
+    exit_code code = run(argc, argv, &r);
+    workload_release(&r.work);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        complain("cannot write to standard output");
+        return EXIT_STORAGE;
+    }
+    return code;
+}

@@ -1,0 +1,47 @@
+#include "command.h"
+#include "runtime/error.h"
+#include "runtime/files.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *usable_choices(ocellus_context *ctx) {
+    json_t *entries = json_array();
+    for (const catalog_entry *entry = catalog; entry->op; entry++) {
+        const store_shelf *shelf = store_shelf_of(&ctx->choices, entry->op);
+        for (int i = 0; shelf && i < shelf->count; i++)
+            if (!shelf->records[i].stored.stale)
+                json_array_append(entries, shelf->records[i].stored.entry);
+    }
+    return entries;
+}
+
+// Unlike the cache's files, this one is for others to read, and may be a pipe.
+static ocellus_status write_export(const char *path, const char *data) {
+    if (!data)
+        return NO_HOST_MEMORY();
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return system_failure("write", path);
+    bool written = fprintf(file, "%s\n", data) > 0;
+    return fclose(file) == 0 && written ? OCELLUS_OK : system_failure("write", path);
+}
+
+exit_code command_export(request *r) {
+    if (r->ctx->ignores_tuning)
+        context_reload_choices(r->ctx);
+    json_t *entries = usable_choices(r->ctx);
+    size_t count = json_array_size(entries);
+    collection choices = context_collection(r->ctx, "choices");
+    char *data = entry_file_format(&choices, entries);
+    json_decref(entries);
+    // An earlier export of that name is worth more than an empty one.
+    ocellus_status status = count > 0 ? write_export(r->operands[0], data)
+                                      : INVALID("the device has no usable choices to export");
+    free(data);
+    if (status != OCELLUS_OK)
+        return give_up(count > 0 ? EXIT_STORAGE : EXIT_WRONG);
+    fprintf(stderr, "Exported %zu choices to %s.\n", count, r->operands[0]);
+    return EXIT_OK;
+}

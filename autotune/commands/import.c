@@ -1,0 +1,71 @@
+// An import comes from elsewhere, so nothing of it is copied: each entry is parsed into a problem
+// and a choice, and stored as we would write those ourselves.
+#include "command.h"
+#include "runtime/error.h"
+#include "tuner/fold.h"
+#include "tuner/journal.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static ocellus_status check_keys(json_t *entry) {
+    json_error_t error;
+    const char *string = NULL;
+    json_int_t integer = 0;
+    double number = 0;
+    if (json_unpack_ex(entry, &error, JSON_STRICT, "{s:s, s:s, s:s, s:I, s?F, s?F}", "problem",
+                       &string, "choice", &string, "kernel", &string, "saved_at", &integer,
+                       "seconds", &number, "guess_seconds", &number) != 0)
+        return INVALID("%s", error.text);
+    const char *digest = choice_entry_string(entry, "kernel");
+    if (digest[strspn(digest, "0123456789abcdef")] != '\0')
+        return INVALID("kernel is \"%s\"; expected hexadecimal digits", digest);
+    return OCELLUS_OK;
+}
+
+// The new entry has the present time, and so holds over what this machine had.
+static ocellus_status rewrite(json_t *entry, json_t *rewritten, int *stale) {
+    problem p;
+    stored_choice read;
+    TRY(check_keys(entry));
+    TRY(choice_entry_read(entry, catalog_ops, &p, &read));
+    TRY(choice_parse(p.op, choice_entry_string(entry, "choice"), &read.choice));
+    *stale += read.stale != NULL;
+    json_t *ours = choice_entry_create(&p, &read.choice);
+    static const char *const kept[] = {"kernel", "seconds", "guess_seconds"};
+    for (int i = 0; i < COUNT_OF(kept); i++)
+        json_object_set(ours, kept[i], json_object_get(entry, kept[i]));
+    return json_array_append_new(rewritten, ours) == 0 ? OCELLUS_OK : NO_HOST_MEMORY();
+}
+
+static exit_code import_file(ocellus_context *ctx, const char *path, json_t *entries,
+                             json_t *rewritten) {
+    collection choices = context_collection(ctx, "choices");
+    if (entry_file_read(&choices, path, entries) != OCELLUS_OK)
+        return give_up(EXIT_USAGE);
+    int stale = 0;
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        if (rewrite(json_array_get(entries, i), rewritten, &stale) != OCELLUS_OK) {
+            complain("%s: choice %zu: %s; nothing was imported", path, i + 1, ocellus_last_error());
+            return EXIT_USAGE;
+        }
+    }
+    if (journal_check_writable(ctx) != OCELLUS_OK ||
+        collection_add(&choices, rewritten, NULL) != OCELLUS_OK ||
+        fold_collections(ctx) != OCELLUS_OK)
+        return give_up(EXIT_STORAGE);
+    printf("Imported %zu choices.\n", json_array_size(rewritten));
+    if (stale > 0)
+        complain("%d of them are for another version's kernels, and this one will not use them",
+                 stale);
+    return EXIT_OK;
+}
+
+exit_code command_import(request *r) {
+    json_t *entries = json_array();
+    json_t *rewritten = json_array();
+    exit_code code = import_file(r->ctx, r->operands[0], entries, rewritten);
+    json_decref(entries);
+    json_decref(rewritten);
+    return code;
+}

@@ -1,0 +1,32 @@
+#include "report.h"
+
+#include <stdio.h>
+
+static const column columns[] = {
+    {"guess", "guess_seconds", SECONDS, 8}, {"tuned", "seconds", SECONDS, 8},
+    {"state", "state", WORDS, -5},          {"problem", "problem", WORDS, -50},
+    {"choice", "choice", WORDS, 0},         {0},
+};
+
+exit_code command_show(request *r) {
+    if (r->ctx->ignores_tuning)
+        context_reload_choices(r->ctx);
+    report out = report_begin(r, "choices", columns);
+    int count = 0;
+    for (const catalog_entry *entry = catalog; entry->op; entry++) {
+        const store_shelf *shelf = store_shelf_of(&r->ctx->choices, entry->op);
+        for (int i = 0; shelf && i < shelf->count; i++, count++) {
+            const stored_choice *stored = &shelf->records[i].stored;
+            json_t *row = json_copy(stored->entry);
+            json_object_set_new(row, "state", json_string(stored->stale ? "stale" : "ok"));
+            json_object_set_new(row, "note", json_string(stored->stale));
+            report_row(&out, row);
+        }
+    }
+    if (out.document)
+        json_object_set_new(out.document, "folder", json_string(r->ctx->folder.chars));
+    else
+        printf("%d stored in %s\n", count, r->ctx->folder.chars);
+    report_end(&out);
+    return EXIT_OK;
+}

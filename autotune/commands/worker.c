@@ -1,0 +1,127 @@
+// The process in which candidates are compiled, checked and timed. If one of them crashes the
+// driver or never ends, only this process is lost. tuner/message.h has the protocol.
+#include "command.h"
+#include "lab/judge.h"
+#include "lab/race.h"
+#include "runtime/error.h"
+#include "runtime/execute.h"
+#include "runtime/problem_text.h"
+#include "tuner/message.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+// How many elements are compared with the reference: of any candidate, and of a finalist.
+enum { QUICK_SAMPLE = 1 << 16, THOROUGH_SAMPLE = 1 << 21 };
+
+// The problem at hand.
+typedef struct bench {
+    ocellus_context *ctx;
+    fixture fixture;
+    track track;
+    mover yardstick;
+} bench;
+
+static void unload(bench *b) {
+    mover_release(&b->yardstick);
+    track_release(&b->track);
+    fixture_release(&b->fixture);
+}
+
+static ocellus_status load(bench *b, const json_t *asked) {
+    unload(b);
+    problem p;
+    TRY(problem_parse(choice_entry_string(asked, "problem"), catalog_ops, &p));
+    TRY(fixture_create(b->ctx, &p, 1, &b->fixture));
+    TRY(track_create(&b->fixture, &b->track));
+    return yardstick_create(&b->fixture, &b->yardstick);
+}
+
+static ocellus_status read_plan(const bench *b, const json_t *words, plan *steps) {
+    const problem *call = &b->fixture.call;
+    choice c;
+    TRY(choice_parse(call->op, json_string_value(words), &c));
+    return plan_make(steps, call, &b->ctx->target, &c) ? OCELLUS_OK : INVALID("it declines");
+}
+
+static ocellus_status verify(bench *b, const json_t *asked) {
+    plan steps;
+    verdict v;
+    TRY(read_plan(b, json_object_get(asked, "choice"), &steps));
+    TRY(fixture_upload(&b->fixture, false));
+    TRY(fixture_run(&b->fixture, &steps.choice));
+    bool thorough = json_is_true(json_object_get(asked, "thorough"));
+    TRY(judge(&b->fixture, thorough ? THOROUGH_SAMPLE : QUICK_SAMPLE, &v));
+    return v.right ? OCELLUS_OK : INVALID("wrong result: %s", v.fault.chars);
+}
+
+static ocellus_status run_race(bench *b, const json_t *asked, json_t *reply) {
+    static const race_rules heat = {3, 0.01, 0.5, .drops_losers = true};
+    static const race_rules final = {9, 0.005, 2};
+    const json_t *choices = json_object_get(asked, "choices");
+    int count = (int)json_array_size(choices);
+    plan plans[MAX_CONTENDERS];
+    contender field[MAX_CONTENDERS];
+    for (int i = 0; i < count; i++) {
+        TRY(read_plan(b, json_array_get(choices, (size_t)i), &plans[i]));
+        field[i] = (contender){.steps = &plans[i]};
+    }
+    bool with_yardstick = json_is_true(json_object_get(asked, "yardstick"));
+    if (with_yardstick)
+        yardstick_enter(&b->yardstick, &field[count]);
+    race_rules rules = json_is_true(json_object_get(asked, "final")) ? final : heat;
+    rules.drops_losers &= !with_yardstick;
+    int rounds = 0;
+    TRY(race(&b->track, field, count + 2 * with_yardstick, rules, &rounds));
+
+    json_t *results = json_array();
+    for (int i = 0; i < count; i++) {
+        comparison c = compare_rounds(field[i].seconds, field[0].seconds, rounds);
+        json_array_append_new(results, json_pack("[f, f, f]", median(field[i].seconds, rounds),
+                                                 c.ratio, c.noise < 1 ? c.noise : 1));
+    }
+    json_object_set_new(reply, "results", results);
+    if (with_yardstick)
+        json_object_set_new(reply, "yardstick",
+                            json_real(problem_traffic(&b->fixture.call) /
+                                      yardstick_speed(&b->yardstick, &field[count], rounds)));
+    return OCELLUS_OK;
+}
+
+// Stores the binaries of a choice that has run, so that the user's program starts warm.
+static ocellus_status keep(const bench *b, const json_t *asked) {
+    plan steps;
+    ready_plan ready;
+    TRY(read_plan(b, json_object_get(asked, "choice"), &steps));
+    TRY(execute_prepare(b->ctx, &steps, &ready));
+    for (int i = 0; i < steps.launch_count; i++)
+        jit_save(&b->ctx->kernels, ready.kernels[i]);
+    return OCELLUS_OK;
+}
+
+static ocellus_status serve(bench *b, const json_t *asked, json_t *reply) {
+    const char *action = choice_entry_string(asked, "action");
+    if (strcmp(action, "load") == 0)
+        return load(b, asked);
+    if (strcmp(action, "verify") == 0)
+        return verify(b, asked);
+    return strcmp(action, "race") == 0 ? run_race(b, asked, reply) : keep(b, asked);
+}
+
+exit_code command_worker(request *r) {
+    // Crashes are expected here, and each would dump gigabytes.
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    r->ctx->kernels.saves_binaries = false;
+    bench b = {.ctx = r->ctx};
+    for (json_t *asked; (asked = message_receive(WORKER_SOCKET)); json_decref(asked)) {
+        json_t *reply = json_object();
+        ocellus_status status = serve(&b, asked, reply);
+        json_object_set_new(reply, "unsupported", json_boolean(status == OCELLUS_UNSUPPORTED));
+        if (status != OCELLUS_OK)
+            json_object_set_new(reply, "failure", json_ascii(ocellus_last_error()));
+        message_send(WORKER_SOCKET, reply);
+        json_decref(reply);
+    }
+    unload(&b);
+    return EXIT_OK;
+}

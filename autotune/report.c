@@ -1,0 +1,111 @@
+#include "report.h"
+
+#include "runtime/entry_file.h"
+#include "runtime/problem_text.h"
+
+#include <math.h>
+#include <stdio.h>
+
+// Three significant digits and a unit, each a thousand times the one before.
+static text scaled(double value, const char *const *units, int count) {
+    int unit = 0;
+    for (; unit < count - 1 && value >= 999.5; unit++)
+        value /= 1000;
+    int decimals = value == 0 ? 0 : (value < 9.995) + (value < 99.95);
+    text out = {0};
+    text_add(&out, "%.*f %s", decimals, value, units[unit]);
+    return out;
+}
+
+text seconds_text(double seconds) {
+    static const char *const units[] = {"us", "ms", "s"};
+    return scaled(seconds * 1e6, units, COUNT_OF(units));
+}
+
+static text cell_text(const json_t *value, cell_format format) {
+    static const char *const byte_units[] = {"B", "kB", "MB", "GB"};
+    double number = json_number_value(value);
+    text out = {0};
+    if (!value || json_is_null(value))
+        text_add(&out, "-");
+    else if (format == WORDS)
+        text_add(&out, "%s", json_string_value(value));
+    else if (format == NUMBER)
+        text_add(&out, "%.0f", number);
+    else if (format == SECONDS)
+        out = seconds_text(number);
+    else if (format == BYTES)
+        out = scaled(number, byte_units, COUNT_OF(byte_units));
+    else if (format == SPEED)
+        text_add(&out, "%.1f", number / 1e9);
+    else if (format == PERCENT)
+        text_add(&out, "%.0f%%", number * 100);
+    else
+        text_add(&out, "%.2fx", number);
+    return out;
+}
+
+static void print_cell(const column *c, const char *cell) {
+    printf("%*s%s", c[1].heading ? c->width : 0, cell, c[1].heading ? "  " : "\n");
+}
+
+report report_begin(const request *r, const char *name, const column *columns) {
+    report out = {.columns = columns};
+    const ocellus_device_info *info = r->ctx ? &r->ctx->dev.info : NULL;
+    if (r->json) {
+        out.rows = json_array();
+        out.document =
+            json_pack("{s:o*, s:o}", "device", info ? device_json(info) : NULL, name, out.rows);
+        return out;
+    }
+    if (info)
+        printf("%s (%s %s)\n", info->name, info->platform, info->driver);
+    for (const column *c = columns; c->heading; c++)
+        print_cell(c, c->heading);
+    return out;
+}
+
+void report_row(report *out, json_t *row) {
+    if (out->document) {
+        json_array_append_new(out->rows, row);
+        return;
+    }
+    for (const column *c = out->columns; c->heading; c++)
+        print_cell(c, cell_text(json_object_get(row, c->key), c->format).chars);
+    const char *note = json_string_value(json_object_get(row, "note"));
+    if (note)
+        printf("    %s\n", note);
+    json_decref(row);
+}
+
+void report_end(report *out) {
+    if (!out->document)
+        return;
+    json_dumpf(out->document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    putchar('\n');
+    json_decref(out->document);
+}
+
+json_t *row_of_failure(const problem *p, ocellus_status status) {
+    json_t *note = json_ascii(ocellus_last_error());
+    return json_pack("{s:s, s:s, s:o}", "problem", problem_text(p).chars, "result",
+                     status == OCELLUS_UNSUPPORTED ? "skipped" : "failed", "note", note);
+}
+
+exit_code report_each_problem(request *r, const char *name, const column *columns,
+                              ocellus_status (*make_row)(ocellus_context *ctx, const problem *p,
+                                                         json_t **row)) {
+    report out = report_begin(r, name, columns);
+    int done = 0;
+    int skipped = 0;
+    for (int i = 0; i < r->work.count; i++) {
+        const problem *p = &r->work.items[i].problem;
+        json_t *row = NULL;
+        ocellus_status status = make_row(r->ctx, p, &row);
+        report_row(&out, status == OCELLUS_OK ? row : row_of_failure(p, status));
+        done += status == OCELLUS_OK;
+        skipped += status == OCELLUS_UNSUPPORTED;
+    }
+    report_end(&out);
+    return done > 0 && done + skipped == r->work.count ? EXIT_OK : EXIT_WRONG;
+}

@@ -1,0 +1,48 @@
+// A command's results: rows of a table that are printed as they come, or one JSON document.
+#pragma once
+
+#include "command.h"
+
+#include <jansson.h>
+
+typedef enum cell_format {
+    WORDS,
+    NUMBER,
+    SECONDS,
+    BYTES,
+    SPEED /* Of bytes per second, in GB/s. */,
+    PERCENT,
+    FACTOR
+} cell_format;
+
+typedef struct column {
+    const char *heading;
+    const char *key; // In a row.
+    cell_format format;
+    int width; // Negative to align on the left.
+} column;
+
+typedef struct report {
+    const column *columns; // Ends with an empty one.
+    json_t *document;      // NULL if a table is printed.
+    json_t *rows;
+} report;
+
+// Starts with the context's device, if there is one. JSON has the rows under `name`.
+report report_begin(const request *r, const char *name, const column *columns);
+
+// Takes over the row. In a table, a "note" in it is printed on a line below.
+void report_row(report *out, json_t *row);
+
+void report_end(report *out);
+
+// A row for a problem that could not be run, with the last error as its note.
+json_t *row_of_failure(const problem *p, ocellus_status status);
+
+// As "1.25 ms".
+text seconds_text(double seconds);
+
+// Reports a row for each of the request's problems. It fails if one failed, or all were skipped.
+exit_code report_each_problem(request *r, const char *name, const column *columns,
+                              ocellus_status (*make_row)(ocellus_context *ctx, const problem *p,
+                                                         json_t **row));

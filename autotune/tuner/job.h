@@ -1,0 +1,20 @@
+// The tuning of one problem: its search, and what has come of it.
+#pragma once
+
+#include "runtime/signature.h"
+#include "tuner/search.h"
+
+typedef struct job {
+    search search;
+    signature key;
+    double calls;   // 0 for a built-in problem.
+    double limit;   // The time that a plain copy takes, in the search's terms; 0 if unknown.
+    double loading; // What it took the worker to set the problem up, in seconds.
+
+    bool settled;        // The stored choice has met all trials so far in a final.
+    char *abandoned;     // Why the problem cannot be tuned, or NULL.
+    bool is_unsupported; // That is the device's size, and nobody's fault.
+
+    // From the last final, for the report; 0 if unknown.
+    double seconds, guess_seconds, limit_seconds;
+} job;

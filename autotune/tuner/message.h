@@ -1,0 +1,23 @@
+// What the tuner and its worker say to each other: one JSON object in each packet of a socket.
+//
+//   action     request             reply
+//   load       problem
+//   verify     choice, thorough
+//   race       choices, final,     seconds, ratio and noise of each choice against the first,
+//              yardstick           and the seconds that a plain copy would take
+//   keep       choice
+//
+// A reply has "failure" instead if the action failed, and "unsupported" says whether that was
+// for the device's limits.
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+// The worker's end of the socket.
+enum { WORKER_SOCKET = 3 };
+
+bool message_send(int socket, const json_t *message);
+
+// Waits for a message. Returns NULL if the other end has gone, or sent something else.
+json_t *message_receive(int socket);

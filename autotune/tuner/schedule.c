@@ -1,0 +1,172 @@
+// Tuning goes in laps. A lap first times the guess of jobs that have none yet, which tells how much
+// each stands to gain. It then deals out the time that is left in proportion, the most promising
+// job first. What a job does not need passes on to the rest, and in the end to the next lap.
+#include "tuner/schedule.h"
+
+#include "lab/statistics.h"
+#include "report.h"
+#include "runtime/error.h"
+#include "runtime/problem_text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// The share of the time left that a lap may spend on guesses.
+#define SURVEY_SHARE 0.3
+
+// Setting a problem up and holding its final are not worth it for fewer trials than this.
+enum { LEAST_TRIALS = 6 };
+
+typedef struct ranked_job {
+    job *job;
+    double weight;
+} ranked_job;
+
+typedef struct schedule {
+    tuner *tuner;
+    ranked_job *open; // The jobs that are neither finished nor abandoned.
+    int count;
+    double trial_seconds; // What a trial has lately taken.
+} schedule;
+
+bool job_is_finished(const job *j) {
+    choice next;
+    return j->settled && !search_next(&j->search, &next);
+}
+
+static double best_seconds(const job *j) {
+    choice best;
+    return search_fastest(&j->search, &best, 1) ? search_find(&j->search, &best)->seconds : 0;
+}
+
+// The seconds that the user's program would save if this problem ran as fast as a copy. Built-in
+// problems stand for programs that we do not know, so each counts as a second of one.
+static double possible_saving(const job *j) {
+    double seconds = best_seconds(j);
+    if (seconds == 0)
+        return 0;
+    double headroom = fmax(1 - j->limit / seconds, 0.1);
+    return (j->calls > 0 ? j->calls * seconds : 1) * headroom;
+}
+
+// A stand-in for a job's time until it has been measured: a launch is worth some 100 kB.
+static double size_of_work(const job *j) {
+    return j->calls > 0 ? j->calls * (problem_traffic(j->search.problem) + 1e5) : 1;
+}
+
+static int heaviest_first(const void *left, const void *right) {
+    const ranked_job *a = left;
+    const ranked_job *b = right;
+    if (a->weight != b->weight)
+        return a->weight < b->weight ? 1 : -1;
+    return (a->job > b->job) - (a->job < b->job);
+}
+
+// Drops the jobs that are closed, sorts the rest, and returns their total weight.
+static double rank(schedule *s, double (*weigh)(const job *j)) {
+    int kept = 0;
+    double total = 0;
+    for (int i = 0; i < s->count; i++) {
+        job *j = s->open[i].job;
+        if (!j->abandoned && !job_is_finished(j)) {
+            s->open[kept] = (ranked_job){j, weigh(j)};
+            total += s->open[kept++].weight;
+        }
+    }
+    s->count = kept;
+    s->tuner->bar.done = s->tuner->bar.total - kept;
+    qsort(s->open, (size_t)kept, sizeof s->open[0], heaviest_first);
+    return total;
+}
+
+static ocellus_status try_timed(schedule *s, job *j, const choice *c) {
+    bool was_loaded = s->tuner->loaded == j && s->tuner->worker.process;
+    double start = seconds_now();
+    TRY(try_candidate(s->tuner, j, c));
+    double spent = seconds_now() - start - (was_loaded ? 0 : j->loading);
+    s->trial_seconds = 0.75 * s->trial_seconds + 0.25 * fmin(spent, 4 * s->trial_seconds);
+    return OCELLUS_OK;
+}
+
+static ocellus_status survey(schedule *s) {
+    rank(s, size_of_work);
+    double now = seconds_now();
+    double end = now + SURVEY_SHARE * (s->tuner->worker.deadline - now);
+    for (int i = 0; i < s->count && seconds_now() < end && !must_stop(s->tuner); i++) {
+        job *j = s->open[i].job;
+        if (j->search.count == 0)
+            TRY(try_timed(s, j, &j->search.guess));
+    }
+    return OCELLUS_OK;
+}
+
+// The race, a thorough check and saving the binary.
+static double final_seconds(const schedule *s, const job *j) {
+    return 2 + 2 * s->trial_seconds + 40 * best_seconds(j);
+}
+
+static void announce(tuner *t, const job *j) {
+    text gain = {0};
+    if (j->guess_seconds > 0)
+        text_add(&gain, ", %.2fx the guess", j->guess_seconds / j->seconds);
+    if (!t->bar.on_terminal)
+        progress_say(&t->bar, "%s: %s%s, with %s", problem_text(j->search.problem).chars,
+                     seconds_text(j->seconds).chars, gain.chars,
+                     choice_text(&j->search.stored).chars);
+}
+
+static ocellus_status work_on(schedule *s, job *j, double share) {
+    tuner *t = s->tuner;
+    double now = seconds_now();
+    double least = j->loading + LEAST_TRIALS * s->trial_seconds + final_seconds(s, j);
+    double end = fmin(now + fmax(share * (t->worker.deadline - now), least), t->worker.deadline);
+    choice next;
+    while (!must_stop(t) && !j->abandoned && search_next(&j->search, &next) &&
+           (seconds_now() + s->trial_seconds + final_seconds(s, j) < end || best_seconds(j) == 0))
+        TRY(try_timed(s, j, &next));
+    if (j->settled)
+        return OCELLUS_OK;
+    while (!must_stop(t) && !j->abandoned && !j->settled)
+        TRY(hold_final(t, j));
+    if (j->settled)
+        announce(t, j);
+    t->bar.done += j->abandoned || job_is_finished(j);
+    return OCELLUS_OK;
+}
+
+// A number that grows with all that is achieved.
+static int64_t achievement(const job *jobs, int count) {
+    int64_t sum = 0;
+    for (const job *j = jobs; j < jobs + count; j++)
+        sum += 2 * j->search.count + j->settled + (j->abandoned != NULL);
+    return sum;
+}
+
+static ocellus_status run_lap(schedule *s) {
+    TRY(survey(s));
+    double total = rank(s, possible_saving);
+    for (int i = 0; i < s->count && !must_stop(s->tuner); i++) {
+        const ranked_job *next = &s->open[i];
+        if (next->job->search.count > 0)
+            TRY(work_on(s, next->job, total > next->weight ? next->weight / total : 1));
+        total -= next->weight;
+    }
+    return OCELLUS_OK;
+}
+
+ocellus_status run_schedule(tuner *t, job *jobs, int count) {
+    schedule s = {t, calloc((size_t)count + 1, sizeof(ranked_job)), count, 1};
+    if (!s.open)
+        return NO_HOST_MEMORY();
+    for (int i = 0; i < count; i++)
+        s.open[i].job = &jobs[i];
+    ocellus_status status = OCELLUS_OK;
+    // A lap achieves nothing when all is done, or when too little time is left for anything.
+    for (int64_t before = -1;
+         status == OCELLUS_OK && !must_stop(t) && achievement(jobs, count) != before;) {
+        before = achievement(jobs, count);
+        status = run_lap(&s);
+    }
+    free(s.open);
+    return status;
+}

@@ -1,0 +1,26 @@
+// Putting a job's candidates to the test, through the worker.
+#pragma once
+
+#include "runtime/context.h"
+#include "tuner/job.h"
+#include "tuner/progress.h"
+#include "tuner/worker_link.h"
+
+typedef struct tuner {
+    ocellus_context *ctx;
+    worker_link worker;
+    const job *loaded; // In the worker, if that is alive.
+    progress bar;
+    double trial_limit;
+} tuner;
+
+// Both fail only if a result cannot be stored. When time runs out they leave the job as it was.
+
+// Checks a candidate and, if it is right, times it against the best so far.
+ocellus_status try_candidate(tuner *t, job *j, const choice *c);
+
+// Races the fastest candidates against the guess, and stores the one that wins.
+ocellus_status hold_final(tuner *t, job *j);
+
+// Whether the budget has run out or the user has interrupted.
+bool must_stop(const tuner *t);

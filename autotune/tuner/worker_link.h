@@ -1,0 +1,39 @@
+// The tuner's hold on its worker process, which it starts when it needs one and kills when in
+// doubt.
+#pragma once
+
+#include "runtime/text.h"
+
+#include <jansson.h>
+#include <sys/types.h>
+
+typedef enum outcome {
+    DONE,
+    FAILED,    // The worker said so, or died.
+    TIMED_OUT, // It took longer than one request may.
+    CUT_SHORT, // The budget ran out, or the user interrupted. That says nothing of the request.
+} outcome;
+
+typedef struct worker_link {
+    const char *device;           // As --device takes it, or NULL.
+    double deadline;              // Of the whole run, on the clock of seconds_now.
+    void (*tick)(void *listener); // Called a few times a second while waiting.
+    void *listener;
+
+    pid_t process; // 0 if there is none.
+    int socket;
+    text failure;        // Why the last request was not DONE.
+    bool is_unsupported; // The worker said that it is beyond the device.
+} worker_link;
+
+// Sends a request, which it takes over, and waits for the reply. Any outcome but DONE ends the
+// worker, since a wrong kernel may have written anywhere in it. `reply` may be NULL.
+outcome worker_ask(worker_link *link, json_t *asked, double limit, json_t **reply);
+
+void worker_stop(worker_link *link);
+
+// From now on SIGINT, SIGTERM and SIGHUP cut requests short, instead of ending the program.
+void catch_interruptions(void);
+
+// The signal that was caught, or 0.
+int interruption(void);

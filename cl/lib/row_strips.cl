@@ -1,0 +1,80 @@
+// Passes over a strip of columns that read it from memory each time, and rely on the cache.
+//
+// A team's strip is a whole number of vectors. A lone work-item's need only be as long as one: its
+// last vector steps back to end with the strip, so a ragged row needs no scalar loop.
+#include "lib/row_formula.cl"
+
+#ifndef PREFETCH
+#define PREFETCH 0
+#endif
+#define MAY_BE_RAGGED (TEAM == 1 && STEP > 1)
+
+typedef struct {
+    index begin, end;
+} strip;
+
+// While a core computes on a row that it has in cache, memory would stand idle.
+INLINE void prefetch_next_row(cursor at) {
+    UNROLL
+    for (int t = 0; t < TENSOR_COUNT; t++)
+        if (PREFETCH && ((ROW_INPUTS >> t) & 1))
+            fetch_soon(address(at, t) + at.space->stride[t][INNER_ROW] * size_of(t));
+}
+
+INLINE pair terms_at(int pass, cursor at, index column, summary row) {
+    return terms(pass, fetch(at_column(at, column), row), row);
+}
+
+INLINE pair sum_strip(int pass, cursor at, strip s, summary row) {
+    long_sum sum = ZERO_SUM;
+    index last = s.end - STEP;
+    index column = s.begin + member() * STEP;
+    while (column <= last) {
+        pair block = ZERO_PAIR;
+        for (index stop = min(last, column + (BLOCK - 1) * TEAM * STEP); column <= stop;
+             column += TEAM * STEP)
+            block = add_pairs(block, terms_at(pass, at, column, row));
+        add_block(&sum, block);
+    }
+    if (MAY_BE_RAGGED && column < s.end)
+        return add_pairs(sum.total,
+                         keep_lanes(terms_at(pass, at, last, row), (int)(column - last), WIDTH));
+    return sum.total;
+}
+
+INLINE summary summarize_strip(cursor at, strip s, local float2 *exchange) {
+    summary row = begin_row(at);
+    UNROLL
+    for (int pass = 0; pass < PASSES; pass++) {
+        pair sums = sum_strip(pass, at, s, row);
+        row = conclude(pass, average(sums, s.end - s.begin, exchange), row, at);
+    }
+    return row;
+}
+
+INLINE floats result_at(cursor at, index column, summary row) {
+    at.column = column;
+    return result(at, fetch(at, row), row);
+}
+
+// The vectors at the two ends overlap their neighbours. They are computed first and stored last,
+// because the output may be the input.
+INLINE void write_strip(cursor at, strip s, summary row) {
+    index last = s.end - STEP;
+    int head = MAY_BE_RAGGED ? columns_to_alignment(at_column(at, s.begin)) : 0;
+    bool has_tail = MAY_BE_RAGGED && (s.end - s.begin - head) % STEP != 0;
+    floats at_head = head > 0 ? result_at(at, s.begin, row) : (floats)(0);
+    floats at_tail = has_tail ? result_at(at, last, row) : (floats)(0);
+
+    cursor body = at;
+    body.streaming = STREAMING;
+    for (body.column = s.begin + head + member() * STEP; body.column <= last;
+         body.column += TEAM * STEP) {
+        prefetch_next_row(body);
+        store(body, MAIN_OUTPUT, result_at(at, body.column, row));
+    }
+    if (head > 0)
+        store(at_column(at, s.begin), MAIN_OUTPUT, at_head);
+    if (has_tail)
+        store(at_column(at, last), MAIN_OUTPUT, at_tail);
+}

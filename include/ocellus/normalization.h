@@ -1,0 +1,64 @@
+/* Normalisation operators. ocellus.h has the rules that all operators share. */
+#ifndef OCELLUS_NORMALIZATION_H
+#define OCELLUS_NORMALIZATION_H
+
+#include <ocellus/tensor.h>
+
+OCELLUS_BEGIN_DECLARATIONS
+
+/* Layer normalisation. The last normalized_rank axes of x form a row; those before them are the
+ * leading axes. For each row, with the biased variance:
+ *
+ *     rstd = 1 / sqrt(variance + epsilon)
+ *     y = (x - mean) * rstd * weight + bias
+ *
+ * Accuracy does not depend on how far the mean is from zero. An empty row has NaN for its mean and
+ * rstd. A row whose squared deviations sum past f32's range (3e38) gives NaN, never a wrong y. */
+typedef struct ocellus_layer_norm_args {
+    size_t struct_size;
+    const ocellus_tensor *x;      /* Float. */
+    const ocellus_tensor *weight; /* Optional. A row's shape; x's type or f32. */
+    const ocellus_tensor *bias;   /* Optional. A row's shape; x's type or f32. */
+    const ocellus_tensor *y;      /* Output of x's shape and type. May be the same view as x. */
+    const ocellus_tensor *mean;   /* Optional output. The leading axes' shape; f32. */
+    const ocellus_tensor *rstd;   /* Optional output. The leading axes' shape; f32. */
+    int64_t normalized_rank;      /* 1. From 1 to x's rank. */
+    double epsilon;               /* 1e-5. Finite and not negative. */
+} ocellus_layer_norm_args;
+
+#define OCELLUS_LAYER_NORM_INIT                                                                    \
+    { sizeof(ocellus_layer_norm_args), NULL, NULL, NULL, NULL, NULL, NULL, 1, 1e-5 }
+
+OCELLUS_API ocellus_status ocellus_layer_norm(ocellus_context *ctx,
+                                              const ocellus_layer_norm_args *args);
+
+/* The gradients of layer normalisation, from the mean and rstd that the forward call wrote. With
+ * h = (x - mean) * rstd, g = dy * weight, and averages taken along the row:
+ *
+ *     dx = rstd * (g - avg(g) - h * avg(g * h))
+ *     dweight = the sum over rows of dy * h
+ *     dbias = the sum over rows of dy
+ *
+ * Any mix of the outputs may be asked for. With no rows, dweight and dbias become zero. */
+typedef struct ocellus_layer_norm_backward_args {
+    size_t struct_size;
+    const ocellus_tensor *dy;      /* Of x's shape and type. */
+    const ocellus_tensor *x;       /* Float. */
+    const ocellus_tensor *weight;  /* Optional. A row's shape; x's type or f32. */
+    const ocellus_tensor *mean;    /* The leading axes' shape; f32. */
+    const ocellus_tensor *rstd;    /* The leading axes' shape; f32. */
+    const ocellus_tensor *dx;      /* Optional output like x. May be the same view as dy. */
+    const ocellus_tensor *dweight; /* Optional output. A row's shape; x's type or f32. */
+    const ocellus_tensor *dbias;   /* Optional output. A row's shape; x's type or f32. */
+    int64_t normalized_rank;       /* 1. From 1 to x's rank. */
+} ocellus_layer_norm_backward_args;
+
+#define OCELLUS_LAYER_NORM_BACKWARD_INIT                                                           \
+    { sizeof(ocellus_layer_norm_backward_args), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1 }
+
+OCELLUS_API ocellus_status
+ocellus_layer_norm_backward(ocellus_context *ctx, const ocellus_layer_norm_backward_args *args);
+
+OCELLUS_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,23 @@
+/* Ocellus: neural-network operators for any OpenCL 1.2 device. This header includes all others.
+ *
+ * Every operator is ocellus_NAME(ctx, &args), and these rules hold for all of them:
+ *
+ * - Start args from OCELLUS_NAME_INIT, which sets struct_size and the defaults.
+ * - A call enqueues its work and returns. It keeps no pointer to args or to the tensor structs.
+ * - The caller supplies the outputs, with their shapes, and they are overwritten.
+ * - NULL leaves an optional tensor out.
+ * - Tensors may be empty and may have any strides. Dense rows are the fastest.
+ * - "Float" means f32, f16 or bf16. Arithmetic is f32, rounded once to the output's type.
+ * - An output must not overlap itself or another tensor of the call, except that it may be the
+ *   very same view as an input where the operator says so.
+ * - A refused call changes nothing, and ocellus_last_error() says why. */
+#ifndef OCELLUS_OCELLUS_H
+#define OCELLUS_OCELLUS_H
+
+#include <ocellus/base.h>
+#include <ocellus/context.h>
+#include <ocellus/elementwise.h>
+#include <ocellus/normalization.h>
+#include <ocellus/tensor.h>
+
+#endif

@@ -1,0 +1,89 @@
+/* Tensors, views of them, and transfers to and from the host. */
+#ifndef OCELLUS_TENSOR_H
+#define OCELLUS_TENSOR_H
+
+#include <ocellus/context.h>
+
+OCELLUS_BEGIN_DECLARATIONS
+
+#define OCELLUS_MAX_RANK 8
+
+/* Zero is no type, so that a tensor that was never filled in is refused. */
+typedef enum ocellus_dtype {
+    OCELLUS_F32 = 1,
+    OCELLUS_F16 = 2,  /* IEEE binary16. */
+    OCELLUS_BF16 = 3, /* The upper half of an f32. */
+    OCELLUS_I8 = 4,
+    OCELLUS_U8 = 5,
+    OCELLUS_I16 = 6,
+    OCELLUS_I32 = 7,
+    OCELLUS_I64 = 8
+} ocellus_dtype;
+
+/* A view of a buffer, which callers may fill in themselves. The element at (i, j, ...) lies
+ * i * strides[0] + j * strides[1] + ... elements from the one at offset. */
+typedef struct ocellus_tensor {
+    cl_mem buffer;  /* May be NULL if the tensor is empty. */
+    int64_t offset; /* In bytes, to the element at index zero; a multiple of the type's size. */
+    ocellus_dtype dtype;
+    int rank; /* 0, for a single element, to OCELLUS_MAX_RANK. */
+    int64_t shape[OCELLUS_MAX_RANK];
+    int64_t strides[OCELLUS_MAX_RANK]; /* In elements, of either sign; 0 broadcasts an input. */
+} ocellus_tensor;
+
+/* The bytes in one element, or 0 if dtype is no type. */
+OCELLUS_API size_t ocellus_dtype_size(ocellus_dtype dtype);
+
+/* The number of elements, or -1 if the tensor is NULL or its rank or shape is invalid. */
+OCELLUS_API int64_t ocellus_tensor_count(const ocellus_tensor *tensor);
+
+/* Allocates a dense, row-major tensor. Its contents are undefined. */
+OCELLUS_API ocellus_status ocellus_tensor_create(ocellus_context *ctx, ocellus_dtype dtype,
+                                                 int rank, const int64_t *shape,
+                                                 ocellus_tensor *tensor);
+
+/* Releases a created tensor's buffer and zeroes the struct; work already enqueued still runs. NULL
+ * and zeroed tensors are ignored. Never release a view. */
+OCELLUS_API void ocellus_tensor_release(ocellus_tensor *tensor);
+
+/* Transfers take any view, follow the work enqueued before them, and block. Host memory is dense
+ * and row-major, and bytes must be exactly the element count times the type's size. */
+OCELLUS_API ocellus_status ocellus_tensor_write(ocellus_context *ctx, const ocellus_tensor *tensor,
+                                                const void *data, size_t bytes);
+OCELLUS_API ocellus_status ocellus_tensor_read(ocellus_context *ctx, const ocellus_tensor *tensor,
+                                               void *data, size_t bytes);
+
+/* The functions below make views. A view copies nothing and borrows the buffer. It may overwrite
+ * the struct that it is made from. Negative axes count from the end. */
+
+/* A dense, row-major view of your own buffer, from offset bytes on. */
+OCELLUS_API ocellus_status ocellus_tensor_wrap(cl_mem buffer, int64_t offset, ocellus_dtype dtype,
+                                               int rank, const int64_t *shape,
+                                               ocellus_tensor *view);
+
+/* Along one axis, the count indices start, start + step, and so on, which must all exist. A
+ * negative step runs backwards. */
+OCELLUS_API ocellus_status ocellus_tensor_slice(const ocellus_tensor *tensor, int axis,
+                                                int64_t start, int64_t count, int64_t step,
+                                                ocellus_tensor *view);
+
+/* One index of an axis, without that axis. */
+OCELLUS_API ocellus_status ocellus_tensor_select(const ocellus_tensor *tensor, int axis,
+                                                 int64_t index, ocellus_tensor *view);
+
+/* Two axes swapped. */
+OCELLUS_API ocellus_status ocellus_tensor_transpose(const ocellus_tensor *tensor, int axis,
+                                                    int other_axis, ocellus_tensor *view);
+
+/* The same elements in the same row-major order, under another shape. Refused if no strides can
+ * express that. */
+OCELLUS_API ocellus_status ocellus_tensor_reshape(const ocellus_tensor *tensor, int rank,
+                                                  const int64_t *shape, ocellus_tensor *view);
+
+/* The tensor repeated to fill a shape: axes align on the right, and extents of 1 stretch. */
+OCELLUS_API ocellus_status ocellus_tensor_broadcast(const ocellus_tensor *tensor, int rank,
+                                                    const int64_t *shape, ocellus_tensor *view);
+
+OCELLUS_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,60 @@
+#include "ops/shared/elements.h"
+#include "ops/shared/operator.h"
+
+typedef ocellus_add_update_args args_type;
+ASSERT_ENDS_WITH(args_type, bias);
+
+enum { DST, DELTA };
+enum { ALPHA, BETA, BIAS };
+
+static ocellus_status check(const problem *p) {
+    for (EACH_SCALAR(s, p->op)) {
+        if (dtype_is_float(p->tensors[DST].dtype))
+            TRY(require_fits_f32(p, s));
+        else
+            TRY(require_scalar(p, s, scalar_is_whole(p->scalars[s]),
+                               "a whole number of at most 2^53 in magnitude for an integer dst"));
+    }
+    return OCELLUS_OK;
+}
+
+static void arrange(problem *p) {
+    layout_elements(p);
+    if (dtype_is_float(p->tensors[DST].dtype)) {
+        p->layout.whole[ALPHA] = p->scalars[ALPHA] != 0;
+        p->layout.whole[BETA] = p->scalars[BETA] != 0;
+    }
+}
+
+static unsigned unread(const problem *p) {
+    return (p->scalars[ALPHA] == 0 ? BIT(DST) : 0) | (p->scalars[BETA] == 0 ? BIT(DELTA) : 0);
+}
+
+extern const kernel_source add_update_source;
+
+const descriptor add_update_descriptor = {
+    .name = "add_update",
+    .source = &add_update_source,
+    .defaults = &(const args_type)OCELLUS_ADD_UPDATE_INIT,
+    .first_size = SIZE_THROUGH(args_type, bias),
+    .tensors =
+        {
+            [DST] = {FIELD(args_type, dst), IN_PLACE, ALL_TYPES, .may_be = BIT(DELTA)},
+            [DELTA] = {FIELD(args_type, delta), INPUT, LEAD_TYPE, &lead_shape, .broadcasts = true},
+        },
+    .scalars =
+        {
+            [ALPHA] = {FIELD(args_type, alpha), REAL},
+            [BETA] = {FIELD(args_type, beta), REAL},
+            [BIAS] = {FIELD(args_type, bias), REAL},
+        },
+    .lead = DST,
+    .check = check,
+    .arrange = arrange,
+    .unread = unread,
+    .variants = element_variants,
+};
+
+ocellus_status ocellus_add_update(ocellus_context *ctx, const ocellus_add_update_args *args) {
+    return dispatch(ctx, &add_update_descriptor, args);
+}

@@ -1,0 +1,45 @@
+#include "ops/shared/normalized_axes.h"
+#include "ops/shared/operator.h"
+#include "ops/shared/rows.h"
+
+typedef ocellus_layer_norm_args args_type;
+ASSERT_ENDS_WITH(args_type, epsilon);
+
+enum { X, WEIGHT, BIAS, Y, MEAN, RSTD };
+enum { EPSILON = NORMALIZED_RANK + 1 };
+
+static ocellus_status check(const problem *p) {
+    TRY(check_normalized_rank(p));
+    return require_finite_and_not_negative(p, EPSILON);
+}
+
+extern const kernel_source layer_norm_source;
+
+const descriptor layer_norm_descriptor = {
+    .name = "layer_norm",
+    .source = &layer_norm_source,
+    .defaults = &(const args_type)OCELLUS_LAYER_NORM_INIT,
+    .first_size = SIZE_THROUGH(args_type, epsilon),
+    .tensors =
+        {
+            [X] = {FIELD(args_type, x), INPUT, FLOAT_TYPES},
+            [WEIGHT] = {FIELD(args_type, weight), INPUT, LEAD_OR_F32, &row_shape, .optional = true},
+            [BIAS] = {FIELD(args_type, bias), INPUT, LEAD_OR_F32, &row_shape, .optional = true},
+            [Y] = {FIELD(args_type, y), OUTPUT, LEAD_TYPE, &lead_shape, .may_be = BIT(X)},
+            [MEAN] = {FIELD(args_type, mean), OUTPUT, ONLY_F32, &leading_shape, .optional = true},
+            [RSTD] = {FIELD(args_type, rstd), OUTPUT, ONLY_F32, &leading_shape, .optional = true},
+        },
+    .scalars =
+        {
+            [NORMALIZED_RANK] = {FIELD(args_type, normalized_rank), WHOLE},
+            [EPSILON] = {FIELD(args_type, epsilon), REAL},
+        },
+    .lead = X,
+    .check = check,
+    .arrange = arrange_normalized_axes,
+    .variants = row_variants,
+};
+
+ocellus_status ocellus_layer_norm(ocellus_context *ctx, const ocellus_layer_norm_args *args) {
+    return dispatch(ctx, &layer_norm_descriptor, args);
+}

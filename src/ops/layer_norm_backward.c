@@ -1,0 +1,40 @@
+#include "ops/shared/column_sums.h"
+#include "ops/shared/normalized_axes.h"
+#include "ops/shared/operator.h"
+
+typedef ocellus_layer_norm_backward_args args_type;
+ASSERT_ENDS_WITH(args_type, normalized_rank);
+
+enum { DY, X, WEIGHT, MEAN, RSTD, DX, DWEIGHT, DBIAS };
+
+extern const kernel_source layer_norm_backward_source;
+
+const descriptor layer_norm_backward_descriptor = {
+    .name = "layer_norm_backward",
+    .source = &layer_norm_backward_source,
+    .defaults = &(const args_type)OCELLUS_LAYER_NORM_BACKWARD_INIT,
+    .first_size = SIZE_THROUGH(args_type, normalized_rank),
+    .tensors =
+        {
+            [DY] = {FIELD(args_type, dy), INPUT, LEAD_TYPE, &lead_shape},
+            [X] = {FIELD(args_type, x), INPUT, FLOAT_TYPES},
+            [WEIGHT] = {FIELD(args_type, weight), INPUT, LEAD_OR_F32, &row_shape, .optional = true},
+            [MEAN] = {FIELD(args_type, mean), INPUT, ONLY_F32, &leading_shape},
+            [RSTD] = {FIELD(args_type, rstd), INPUT, ONLY_F32, &leading_shape},
+            [DX] = {FIELD(args_type, dx), OUTPUT, LEAD_TYPE, &lead_shape, .optional = true,
+                    .may_be = BIT(DY)},
+            [DWEIGHT] = {FIELD(args_type, dweight), OUTPUT, LEAD_OR_F32, &row_shape,
+                         .optional = true},
+            [DBIAS] = {FIELD(args_type, dbias), OUTPUT, LEAD_OR_F32, &row_shape, .optional = true},
+        },
+    .scalars = {[NORMALIZED_RANK] = {FIELD(args_type, normalized_rank), WHOLE}},
+    .lead = X,
+    .check = check_normalized_rank,
+    .arrange = arrange_normalized_axes,
+    .variants = column_sum_variants,
+};
+
+ocellus_status ocellus_layer_norm_backward(ocellus_context *ctx,
+                                           const ocellus_layer_norm_backward_args *args) {
+    return dispatch(ctx, &layer_norm_backward_descriptor, args);
+}

@@ -1,0 +1,84 @@
+#include "ops/shared/elements.h"
+
+#include "ops/shared/tunables.h"
+
+enum { GROUP_SIZE, WIDTH, SHARE, STREAMING };
+
+static int64_t element_count(const problem *p) {
+    return p->layout.rows * p->layout.columns;
+}
+
+static bool suggest_item_per_run(const problem *p, const target *on, int64_t *values) {
+    values[GROUP_SIZE] = 1;
+    values[WIDTH] = on->vector_width;
+    values[SHARE] = suggest_share(on, element_count(p), 1);
+    values[STREAMING] = suggest_streaming(p, on);
+    return on->is_cpu;
+}
+
+static bool plan_item_per_run(plan *out, const int *values) {
+    const problem *p = out->problem;
+    launch *step = plan_launch(out, "item_per_run", divide_up(element_count(p), values[SHARE]),
+                               values[GROUP_SIZE]);
+    step->share = values[SHARE];
+    launch_vectors(step, p, values[WIDTH], INNER_COLUMN);
+    launch_streaming(step, p, values[STREAMING]);
+    return true;
+}
+
+static void launch_coalesced(plan *out, int group_size, int width, int64_t share) {
+    const problem *p = out->problem;
+    int64_t vectors = p->layout.rows * divide_up(p->layout.columns, width);
+    share = larger(share, divide_up(vectors, MAX_ITEMS));
+    launch *step = plan_launch(out, "coalesced", divide_up(vectors, share), group_size);
+    step->share = share;
+    launch_vectors(step, p, width, INNER_COLUMN);
+    launch_define(step, "ALIGNED", 1);
+}
+
+static bool suggest_coalesced(const problem *p, const target *on, int64_t *values) {
+    values[GROUP_SIZE] = suggest_group_size(on);
+    values[WIDTH] = suggest_width(p, on);
+    values[SHARE] = 1;
+    return !on->is_cpu;
+}
+
+static bool plan_coalesced(plan *out, const int *values) {
+    const problem *p = out->problem;
+    int64_t width = smaller(values[WIDTH], layout_row_alignment(p));
+    // A work-item that gathers its own neighbours would spoil the coalescing.
+    if (layout_spacing(&p->layout, main_output(p->op), INNER_COLUMN) == STRIDED)
+        width = 1;
+    launch_coalesced(out, values[GROUP_SIZE], (int)width, values[SHARE]);
+    return true;
+}
+
+static bool suggest_plain(const problem *p, const target *on, int64_t *values) {
+    (void)p;
+    values[GROUP_SIZE] = suggest_group_size(on);
+    return true;
+}
+
+static bool plan_plain(plan *out, const int *values) {
+    launch_coalesced(out, values[GROUP_SIZE], 1, 1);
+    return true;
+}
+
+static const parameter run_length = PARAMETER("run_length", 256, 1024, 4096, 16384, 65536, 262144);
+static const parameter vectors_per_item = PARAMETER("vectors_per_item", 1, 2, 4, 8);
+
+static const variant item_per_run = {
+    "item_per_run",
+    {&cpu_group_size_parameter, &cpu_width_parameter, &run_length, &streaming_parameter},
+    suggest_item_per_run,
+    plan_item_per_run,
+};
+static const variant coalesced = {
+    "coalesced",
+    {&group_size_parameter, &width_parameter, &vectors_per_item},
+    suggest_coalesced,
+    plan_coalesced,
+};
+static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain};
+
+const variant *const element_variants[] = {&item_per_run, &coalesced, &plain, NULL};

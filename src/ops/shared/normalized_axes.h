@@ -1,0 +1,12 @@
+// For operators whose first scalar, normalized_rank, says how many of the lead's axes form a row.
+#pragma once
+
+#include "runtime/problem.h"
+
+enum { NORMALIZED_RANK };
+
+// The axes before a row, and those of a row.
+extern const shape_rule leading_shape, row_shape;
+
+ocellus_status check_normalized_rank(const problem *p);
+void arrange_normalized_axes(problem *p);

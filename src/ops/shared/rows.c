@@ -1,0 +1,213 @@
+#include "ops/shared/rows.h"
+
+// A CPU driver keeps a copy on the stack, for each work-item, of all that lives across a barrier.
+enum { MAX_CPU_TEAM_GROUP = 256 };
+
+const parameter rows_per_item_parameter = PARAMETER("rows_per_item", 1, 4, 16, 64, 256, 1024);
+const parameter vectors_per_item_parameter = PARAMETER("vectors_per_item", 1, 2, 4, 8, 16);
+const parameter part_length_parameter =
+    PARAMETER("part_length", 1024, 4096, 16384, 65536, 262144, 1048576);
+const parameter prefetch_parameter = PARAMETER("prefetch", 0, 1);
+
+static bool has_dense_rows(const problem *p) {
+    return layout_spacing(&p->layout, p->op->lead, INNER_COLUMN) == DENSE;
+}
+
+// Rows so few and so long that compute units would stand idle, or that outgrow a core's cache.
+static bool needs_splitting(const problem *p, const target *on) {
+    int64_t columns = p->layout.columns;
+    bool are_few = p->layout.rows < (on->is_cpu ? 2 : 1) * on->compute_units;
+    return columns >= 262144 || (are_few && columns >= (on->is_cpu ? 65536 : 16384));
+}
+
+int lone_width(const problem *p, int most) {
+    return p->layout.column_axes > 1 ? 1
+                                     : (int)smaller(most, power_of_two_below(p->layout.columns));
+}
+
+// A team's vectors are aligned, and divide the row.
+static int team_width(const problem *p, int most) {
+    if (!has_dense_rows(p))
+        return 1;
+    int64_t columns = p->layout.columns;
+    return (int)clamped(columns & -columns, 1, smaller(most, layout_row_alignment(p)));
+}
+
+static bool allows_teams(const target *on, int group_size) {
+    return !on->is_cpu || group_size <= MAX_CPU_TEAM_GROUP;
+}
+
+int64_t count_row_units(const layout *space, int width, int slot) {
+    if (slot != INNER_ROW || space->rows == 0)
+        return space->rows;
+    return space->rows / space->extent[slot] * divide_up(space->extent[slot], width);
+}
+
+// Launches a kernel in which each work-item takes `share` units alone.
+static launch *launch_lone_items(plan *out, const char *kernel, int group_size, int width, int slot,
+                                 int64_t share) {
+    int64_t units = count_row_units(&out->problem->layout, width, slot);
+    launch *step = plan_launch(out, kernel, divide_up(units, share), group_size);
+    step->share = share;
+    launch_vectors(step, out->problem, width, slot);
+    return step;
+}
+
+static bool suggest_item_per_row(const problem *p, const target *on, int64_t *values) {
+    values[ROW_GROUP_SIZE] = 1;
+    values[ROW_WIDTH] = on->vector_width;
+    values[ROW_SHARE] = suggest_share(on, p->layout.rows, p->layout.columns);
+    values[ROW_STREAMING] = suggest_streaming(p, on);
+    values[ROW_PREFETCH] = has_dense_rows(p);
+    return on->is_cpu && !needs_splitting(p, on);
+}
+
+void launch_item_per_row(plan *out, const char *kernel, const int *values, int64_t rows) {
+    const problem *p = out->problem;
+    launch *step = launch_lone_items(out, kernel, values[ROW_GROUP_SIZE],
+                                     lone_width(p, values[ROW_WIDTH]), INNER_COLUMN, rows);
+    launch_streaming(step, p, values[ROW_STREAMING]);
+    launch_define(step, "PREFETCH", values[ROW_PREFETCH]);
+}
+
+static bool plan_item_per_row(plan *out, const int *values) {
+    launch_item_per_row(out, "reread_rows", values, values[ROW_SHARE]);
+    return true;
+}
+
+// For rows too short to fill a vector, and for rows that lie side by side, as channels do in NCHW.
+static bool suggest_lane_per_row(const problem *p, const target *on, int64_t *values) {
+    const layout *space = &p->layout;
+    values[ROW_GROUP_SIZE] = 1;
+    values[ROW_WIDTH] = on->vector_width;
+    values[ROW_SHARE] = suggest_share(on, space->rows, space->columns);
+    bool side_by_side = layout_spacing(space, p->op->lead, INNER_ROW) == DENSE;
+    return on->is_cpu && space->extent[INNER_ROW] >= on->vector_width &&
+           (space->columns < 16 || side_by_side) && !needs_splitting(p, on);
+}
+
+static bool plan_lane_per_row(plan *out, const int *values) {
+    enum { MOST_HELD = 32 };
+    bool holds = out->problem->layout.columns <= MOST_HELD;
+    launch *step = launch_lone_items(out, holds ? "hold_rows" : "reread_rows",
+                                     values[ROW_GROUP_SIZE], values[ROW_WIDTH], INNER_ROW,
+                                     divide_up(values[ROW_SHARE], values[ROW_WIDTH]));
+    launch_define(step, "HELD", MOST_HELD);
+    return true;
+}
+
+// Some 32 elements for each work-item keep many loads in flight and teams small. With few rows,
+// larger teams finish sooner.
+static bool suggest_group_per_row(const problem *p, const target *on, int64_t *values) {
+    int width = team_width(p, (int)suggest_width(p, on));
+    int64_t elements = p->layout.rows >= 8 * on->compute_units ? 32 : 8;
+    values[ROW_WIDTH] = width;
+    values[ROW_SHARE] = clamped(elements / width, 1, 16);
+    int64_t team = power_of_two_above(divide_up(p->layout.columns, width * values[ROW_SHARE]));
+    values[ROW_GROUP_SIZE] =
+        smaller(clamped(team, 128, on->is_cpu ? MAX_CPU_TEAM_GROUP : 512), on->max_group_size);
+    return !on->is_cpu && !needs_splitting(p, on) && (has_dense_rows(p) || p->layout.columns <= 1);
+}
+
+bool launch_group_per_row(plan *out, const char *kernel, const int *values, int64_t rows,
+                          int most_held) {
+    enum { MOST_VECTORS = 16 };
+    const problem *p = out->problem;
+    int group_size = values[ROW_GROUP_SIZE];
+    int width = team_width(p, values[ROW_WIDTH]);
+    int64_t vectors = larger(p->layout.columns / width, 1);
+    int64_t team = smaller(power_of_two_above(divide_up(vectors, values[ROW_SHARE])), group_size);
+    int64_t held = divide_up(vectors, team);
+    if (held > MOST_VECTORS || held * width > most_held || !allows_teams(out->target, group_size))
+        return false;
+    launch *step = plan_launch(out, kernel, divide_up(p->layout.rows, rows) * team, group_size);
+    step->share = rows;
+    launch_vectors(step, p, width, INNER_COLUMN);
+    launch_define(step, "ALIGNED", 1);
+    launch_define(step, "TEAM", team);
+    launch_define(step, "HELD", held);
+    return true;
+}
+
+static bool plan_group_per_row(plan *out, const int *values) {
+    return launch_group_per_row(out, "hold_rows", values, 1, 64);
+}
+
+static bool suggest_split_rows(const problem *p, const target *on, int64_t *values) {
+    int64_t even_share = p->layout.rows * p->layout.columns / (8 * on->compute_units);
+    values[ROW_GROUP_SIZE] = on->is_cpu ? 1 : suggest_group_size(on);
+    values[ROW_WIDTH] = suggest_width(p, on);
+    values[ROW_SHARE] = clamped(even_share, 4096, 65536);
+    values[ROW_STREAMING] = suggest_streaming(p, on);
+    return needs_splitting(p, on) || (has_dense_rows(p) && p->layout.columns >= 256);
+}
+
+// A group is one team. Rows that are too short to cut take one launch, and no scratch.
+static bool plan_split_rows(plan *out, const int *values) {
+    enum { MOST_PARTS = 512, PART_MULTIPLE = 64, SUMMARY_BYTES = 4 * sizeof(float) };
+    const problem *p = out->problem;
+    int team = values[ROW_GROUP_SIZE];
+    int width = team == 1 ? lone_width(p, values[ROW_WIDTH]) : team_width(p, values[ROW_WIDTH]);
+    int64_t columns = p->layout.columns;
+    int64_t parts = clamped(columns / values[ROW_SHARE], 1, MOST_PARTS);
+    int64_t length = columns / parts / PART_MULTIPLE * PART_MULTIPLE;
+    parts = parts > 1 ? columns / length : 1;
+    if (p->layout.rows > MAX_ITEMS)
+        return false;
+
+    static const char *const whole[] = {"reread_rows", NULL};
+    static const char *const cut[] = {"summarize_parts", "finish_parts", NULL};
+    for (const char *const *kernel = parts > 1 ? cut : whole; *kernel; kernel++) {
+        launch *step = plan_launch(out, *kernel, p->layout.rows * parts * team, team);
+        step->share = parts > 1 ? length : 1;
+        launch_vectors(step, p, width, INNER_COLUMN);
+        launch_define(step, "ALIGNED", team > 1);
+        launch_define(step, "TEAM", team);
+        launch_streaming(step, p, values[ROW_STREAMING] && team == 1 && !kernel[1]);
+    }
+    if (parts > 1)
+        plan_need_scratch(out, p->layout.rows * parts * SUMMARY_BYTES);
+    return allows_teams(out->target, team);
+}
+
+static bool suggest_plain(const problem *p, const target *on, int64_t *values) {
+    values[ROW_GROUP_SIZE] = smaller(suggest_group_size(on), p->layout.rows / on->compute_units);
+    return true;
+}
+
+static bool plan_plain(plan *out, const int *values) {
+    launch_lone_items(out, "reread_rows", values[ROW_GROUP_SIZE], 1, INNER_COLUMN,
+                      larger(divide_up(out->problem->layout.rows, MAX_ITEMS), 1));
+    return true;
+}
+
+const variant item_per_row = {
+    "item_per_row",
+    {&cpu_group_size_parameter, &cpu_width_parameter, &rows_per_item_parameter,
+     &streaming_parameter, &prefetch_parameter},
+    suggest_item_per_row,
+    plan_item_per_row,
+};
+const variant lane_per_row = {
+    "lane_per_row",
+    {&cpu_group_size_parameter, &cpu_width_parameter, &rows_per_item_parameter},
+    suggest_lane_per_row,
+    plan_lane_per_row,
+};
+const variant group_per_row = {
+    "group_per_row",
+    {&group_size_parameter, &width_parameter, &vectors_per_item_parameter},
+    suggest_group_per_row,
+    plan_group_per_row,
+};
+const variant split_rows = {
+    "split_rows",
+    {&group_size_parameter, &width_parameter, &part_length_parameter, &streaming_parameter},
+    suggest_split_rows,
+    plan_split_rows,
+};
+const variant plain_rows = {"plain", {&group_size_parameter}, suggest_plain, plan_plain};
+
+const variant *const row_variants[] = {
+    &lane_per_row, &item_per_row, &group_per_row, &split_rows, &plain_rows, NULL,
+};

@@ -1,0 +1,31 @@
+// The variants of every operator whose kernel includes cl/lib/rows.cl.
+#pragma once
+
+#include "ops/shared/tunables.h"
+
+extern const variant *const row_variants[];
+
+// The rest is for operators that build their own variants on these.
+
+extern const variant item_per_row, lane_per_row, group_per_row, split_rows, plain_rows;
+
+// Where each variant has its parameters. All have the group size, and all but the plain one a width
+// and a measure of the work per item. The last two are item_per_row's.
+enum { ROW_GROUP_SIZE, ROW_WIDTH, ROW_SHARE, ROW_STREAMING, ROW_PREFETCH };
+
+extern const parameter rows_per_item_parameter, vectors_per_item_parameter, part_length_parameter,
+    prefetch_parameter;
+
+// The widest vector, up to `most` lanes, that a lone work-item can use along a row.
+int lone_width(const problem *p, int most);
+
+// Launches a kernel in which a work-item takes `rows` rows, with the values of item_per_row.
+void launch_item_per_row(plan *out, const char *kernel, const int *values, int64_t rows);
+
+// Launches a kernel in which a team takes `rows` rows and holds each in registers, with the values
+// of group_per_row. Returns false if a work-item would hold more than `most_held` elements.
+bool launch_group_per_row(plan *out, const char *kernel, const int *values, int64_t rows,
+                          int most_held);
+
+// The units of work in a launch whose vectors have `width` lanes along the axis in `slot`.
+int64_t count_row_units(const layout *space, int width, int slot);

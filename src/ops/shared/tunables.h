@@ -1,0 +1,31 @@
+// Parameters that many variants have, and first guesses at them.
+#pragma once
+
+#include "runtime/plan.h"
+
+// Work-items in a group. On a CPU a group is a loop, so few will do.
+extern const parameter group_size_parameter, cpu_group_size_parameter;
+
+// The most lanes in a vector. A plan takes fewer if the problem's length or alignment needs that.
+extern const parameter width_parameter, cpu_width_parameter;
+
+// Whether the main output bypasses the cache.
+extern const parameter streaming_parameter;
+
+int64_t suggest_group_size(const target *on);
+
+// A CPU's native vector, or 16 bytes of the lead's type elsewhere.
+int64_t suggest_width(const problem *p, const target *on);
+
+// Stream when the output would not stay in the cache anyway, and is not already there as an input.
+bool suggest_streaming(const problem *p, const target *on);
+
+// How many units of `elements` each a CPU's work-item should take: enough to hide the cost of
+// starting it, and few enough to keep all cores busy to the end.
+int64_t suggest_share(const target *on, int64_t units, int64_t elements);
+
+// The operator's first output.
+int main_output(const descriptor *op);
+
+// Defines STREAMING, if it is wanted and the main output has dense columns.
+void launch_streaming(launch *step, const problem *p, bool wanted);

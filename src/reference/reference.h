@@ -1,0 +1,63 @@
+// A reference computes an operator's outputs in double precision, one element at a time, and says
+// how far f32 arithmetic may stray from each. Whoever calls it decides what to do with them.
+#pragma once
+
+#include "reference/host_tensor.h"
+
+enum { REFERENCE_MAX_FIELDS = 8 };
+
+typedef struct expectation {
+    // For a float output: before it is rounded to its type, it lies within `bound` of `value`.
+    double value, bound;
+    int64_t integer; // For an integer output, which is exact.
+} expectation;
+
+typedef struct reference_call {
+    // The tensors as they are before the call. Both lists end at the first entry without a name.
+    host_tensor tensors[REFERENCE_MAX_FIELDS + 1];
+    struct {
+        const char *name;
+        double value;
+    } scalars[REFERENCE_MAX_FIELDS + 1];
+
+    // If not 0, only a sample of the outputs is computed, which takes about this many elements.
+    int64_t sample_size;
+
+    void (*expect)(void *listener, const host_tensor *output, int64_t index, expectation wanted);
+    void *listener;
+} reference_call;
+
+typedef struct reference {
+    // Optional. Turns inputs that hold random numbers into ones that suit the operator.
+    void (*prepare)(const reference_call *call);
+    void (*compute)(const reference_call *call);
+} reference;
+
+// NULL if the call does not have it.
+const host_tensor *tensor_named(const reference_call *call, const char *name);
+double scalar_named(const reference_call *call, const char *name);
+
+// Reports one element of a float output, unless the output is NULL.
+void expect_real(const reference_call *call, const host_tensor *output, int64_t index, double value,
+                 double bound);
+void expect_integer(const reference_call *call, const host_tensor *output, int64_t index,
+                    int64_t value);
+
+// Loops over `count` units of `size` elements each, or over the call's sample of them, which has
+// the units at both ends and others at uneven gaps.
+#define EACH_SAMPLED(unit, call, count, size)                                                      \
+    int64_t unit = 0;                                                                              \
+    (unit) < (count);                                                                              \
+    (unit) = next_sampled(call, unit, count, size)
+int64_t next_sampled(const reference_call *call, int64_t unit, int64_t count, int64_t size);
+
+// The relative error of one rounding to f32.
+#define ROUNDING 0x1p-24
+
+// The error allowed in a sum of `length` terms, relative to the sum of their magnitudes. Errors
+// of random sign grow with the root of the length. The bound stops growing at 4096 terms, so a
+// kernel has to cut longer sums up or compensate them.
+double sum_error(int64_t length);
+
+// A well-mixed function of a number, for test data.
+uint64_t scramble(uint64_t value);

@@ -1,0 +1,79 @@
+#include "runtime/call.h"
+
+#include "runtime/buffer.h"
+#include "runtime/error.h"
+#include "runtime/geometry.h"
+#include "runtime/overlap.h"
+#include "runtime/sized_struct.h"
+
+static ocellus_status check_access(const tensor_field *field, cl_mem_flags flags) {
+    if ((field->role & OUTPUT) && (flags & CL_MEM_READ_ONLY))
+        return INVALID("%s is written, but its buffer is CL_MEM_READ_ONLY", field->name);
+    if ((field->role & INPUT) && (flags & CL_MEM_WRITE_ONLY))
+        return INVALID("%s is read, but its buffer is CL_MEM_WRITE_ONLY", field->name);
+    return OCELLUS_OK;
+}
+
+static ocellus_status check_pair(problem *call, const buffer_facts *facts, int output, int other) {
+    ocellus_tensor a = call->tensors[output];
+    ocellus_tensor b = call->tensors[other];
+    a.offset += facts[output].origin;
+    b.offset += facts[other].origin;
+    const tensor_field *fields = call->op->tensors;
+    bool may_be_same = fields[output].may_be & BIT(other);
+    if (may_be_same && is_same_view(&a, &b)) {
+        // OpenCL leaves one kernel's use of overlapping sub-buffers undefined, so pass only one.
+        ocellus_tensor *input = &call->tensors[other];
+        call->layout.offset[other] += call->tensors[output].offset - input->offset;
+        input->buffer = call->tensors[output].buffer;
+        input->offset = call->tensors[output].offset;
+        call->skew[other] = call->skew[output];
+        call->same_as[output] |= BIT(other);
+        return check_access(&fields[other], facts[output].flags);
+    }
+    if (!overlaps(&a, &b))
+        return OCELLUS_OK;
+    return INVALID("%s overlaps %s, but must %s", fields[output].name, fields[other].name,
+                   may_be_same ? "be the very same view or share no memory with it"
+                               : "share no memory with it");
+}
+
+ocellus_status call_check_buffers(cl_context context, problem *call) {
+    buffer_facts facts[MAX_TENSORS] = {0};
+    for (EACH_PRESENT(t, call)) {
+        const tensor_field *field = &call->op->tensors[t];
+        if (geometry_count(&call->tensors[t]) == 0) {
+            call->tensors[t].buffer = NULL;
+            continue;
+        }
+        TRY(buffer_check(context, field->name, &call->tensors[t], &facts[t]));
+        TRY(check_access(field, facts[t].flags));
+        call->skew[t] = facts[t].skew;
+    }
+    for (EACH_PRESENT(output, call)) {
+        if (!problem_writes(call, output) || !facts[output].root)
+            continue;
+        for (EACH_PRESENT(other, call))
+            if (other != output && facts[other].root == facts[output].root)
+                TRY(check_pair(call, facts, output, other));
+    }
+    return OCELLUS_OK;
+}
+
+ocellus_status call_from_args(cl_context context, const descriptor *op, const void *args,
+                              problem *call) {
+    // Room for any args struct: its size, and a word for each field.
+    uint64_t ours[2 + MAX_TENSORS + MAX_SCALARS];
+    TRY(sized_struct_read("args", args, op->first_size, ours, *(const size_t *)op->defaults));
+    problem_start(call, op, ours);
+    for (EACH_TENSOR(t, op)) {
+        const ocellus_tensor *tensor =
+            *(const ocellus_tensor **)((char *)ours + op->tensors[t].offset);
+        if (tensor) {
+            call->tensors[t] = *tensor;
+            call->present |= BIT(t);
+        }
+    }
+    TRY(problem_prepare(call));
+    return call_check_buffers(context, call);
+}

@@ -1,0 +1,180 @@
+#include "runtime/context.h"
+
+#include "runtime/cache_folder.h"
+#include "runtime/environment.h"
+#include "runtime/error.h"
+#include "runtime/sized_struct.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+ASSERT_ENDS_WITH(ocellus_context_options, log_user_data);
+
+static ocellus_status read_options(const ocellus_context_options *theirs,
+                                   ocellus_context_options *options) {
+    *options = (ocellus_context_options)OCELLUS_CONTEXT_OPTIONS_INIT;
+    if (theirs)
+        TRY(sized_struct_read("options", theirs,
+                              SIZE_THROUGH(ocellus_context_options, log_user_data), options,
+                              sizeof *options));
+    if ((options->queue != NULL) + (options->device_name != NULL) + (options->device_index != -1) >
+        1)
+        return INVALID("options set more than one of queue, device_name and device_index");
+    static const char *const words[] = {"on", "off"};
+    int off = 0;
+    TRY(environment_word("OCELLUS_TUNING", words, COUNT_OF(words), &off));
+    options->ignore_tuning |= off;
+    return OCELLUS_OK;
+}
+
+#define QUERY(what, type, value)                                                                   \
+    TRY(OPENCL(clGetCommandQueueInfo, queue, what, sizeof(type), value, NULL))
+
+static ocellus_status adopt_queue(ocellus_context *ctx, cl_command_queue queue) {
+    cl_command_queue_properties properties = 0;
+    cl_context context = NULL;
+    cl_device_id id = NULL;
+    QUERY(CL_QUEUE_PROPERTIES, cl_command_queue_properties, &properties);
+    QUERY(CL_QUEUE_CONTEXT, cl_context, &context);
+    QUERY(CL_QUEUE_DEVICE, cl_device_id, &id);
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return INVALID("queue runs out of order, but must be an in-order queue");
+    TRY(device_query(id, &ctx->dev));
+    TRY(OPENCL(clRetainContext, context));
+    ctx->context = context;
+    TRY(OPENCL(clRetainCommandQueue, queue));
+    ctx->queue = queue;
+    return OCELLUS_OK;
+}
+
+static ocellus_status create_queue(ocellus_context *ctx, const ocellus_context_options *options,
+                                   cl_command_queue_properties properties) {
+    TRY(device_select(options, &ctx->dev));
+    cl_context_properties platform[] = {CL_CONTEXT_PLATFORM,
+                                        (cl_context_properties)ctx->dev.platform, 0};
+    cl_int code = CL_SUCCESS;
+    ctx->context = clCreateContext(platform, 1, &ctx->dev.info.id, NULL, NULL, &code);
+    TRY(opencl_status("clCreateContext", code));
+    ctx->queue = clCreateCommandQueue(ctx->context, ctx->dev.info.id, properties, &code);
+    return opencl_status("clCreateCommandQueue", code);
+}
+
+static target target_of(const device *dev, size_t scratch_limit) {
+    uint64_t wanted = scratch_limit > 0 ? scratch_limit : (uint64_t)dev->info.memory_bytes / 4;
+    uint64_t possible = (uint64_t)dev->info.max_buffer_bytes;
+    return (target){
+        .is_cpu = dev->is_cpu,
+        .max_group_size = dev->max_group_size,
+        .vector_width = dev->vector_width,
+        .compute_units = dev->info.compute_units,
+        .cache_bytes = dev->cache_bytes,
+        .scratch_limit = (int64_t)(wanted < possible ? wanted : possible),
+        .narrow_limit = NARROW_INDEX_LIMIT,
+    };
+}
+
+collection context_collection(const ocellus_context *ctx, const char *name) {
+    return (collection){name, ctx->folder.chars, &ctx->dev.info, &ctx->log};
+}
+
+void context_reload_choices(ocellus_context *ctx) {
+    store_release(&ctx->choices);
+    memset(ctx->recent, 0, sizeof ctx->recent);
+    collection stored = context_collection(ctx, "choices");
+    if (ctx->folder.length > 0)
+        ctx->choices.entries = collection_read(&stored, NULL);
+}
+
+static ocellus_status initialize(ocellus_context *ctx, const ocellus_context_options *theirs,
+                                 cl_command_queue_properties properties) {
+    ocellus_context_options options;
+    TRY(read_options(theirs, &options));
+    TRY(logger_create(&options, &ctx->log));
+    TRY(options.queue ? adopt_queue(ctx, options.queue) : create_queue(ctx, &options, properties));
+    const ocellus_device_info *info = &ctx->dev.info;
+    if (ctx->dev.defect)
+        return FAIL(OCELLUS_UNSUPPORTED, "the device %s %s", info->name, ctx->dev.defect);
+    log_line(&ctx->log, OCELLUS_LOG_INFO, "using %s (%s %s)", info->name, info->platform,
+             info->driver);
+    if (cache_folder_find(options.cache_dir, info, &ctx->folder) != OCELLUS_OK)
+        log_line(&ctx->log, OCELLUS_LOG_WARNING, "nothing is cached: %s", ocellus_last_error());
+    ctx->target = target_of(&ctx->dev, options.scratch_limit);
+    ctx->kernels.compiler = (compiler){ctx->context, &ctx->dev, ctx->folder.chars, &ctx->log};
+    ctx->kernels.saves_binaries = true;
+    ctx->choices.log = &ctx->log;
+    ctx->ignores_tuning = options.ignore_tuning;
+    if (!ctx->ignores_tuning)
+        context_reload_choices(ctx);
+    return recorder_create(&ctx->log, &ctx->recorder);
+}
+
+ocellus_status context_create(const ocellus_context_options *options,
+                              cl_command_queue_properties properties, ocellus_context **created) {
+    if (!created)
+        return INVALID("context_create: ctx is NULL");
+    *created = NULL;
+    ocellus_context *ctx = calloc(1, sizeof *ctx);
+    if (!ctx)
+        return error_within("context_create", NO_HOST_MEMORY());
+    pthread_mutex_init(&ctx->lock, NULL);
+    ocellus_status status =
+        context_report(ctx, "context_create", initialize(ctx, options, properties));
+    if (status == OCELLUS_OK)
+        *created = ctx;
+    else
+        ocellus_context_destroy(ctx);
+    return status;
+}
+
+ocellus_status ocellus_context_create(const ocellus_context_options *options,
+                                      ocellus_context **ctx) {
+    return context_create(options, 0, ctx);
+}
+
+void ocellus_context_destroy(ocellus_context *ctx) {
+    if (!ctx)
+        return;
+    if (ctx->queue) {
+        clFinish(ctx->queue);
+        jit_save_ready(&ctx->kernels);
+        clReleaseCommandQueue(ctx->queue);
+    }
+    recorder_destroy(ctx->recorder);
+    jit_release(&ctx->kernels);
+    store_release(&ctx->choices);
+    if (ctx->scratch)
+        clReleaseMemObject(ctx->scratch);
+    if (ctx->context)
+        clReleaseContext(ctx->context);
+    pthread_mutex_destroy(&ctx->lock);
+    free(ctx);
+}
+
+cl_command_queue ocellus_context_queue(const ocellus_context *ctx) {
+    return ctx ? ctx->queue : NULL;
+}
+
+ocellus_status ocellus_context_device(const ocellus_context *ctx, ocellus_device_info *info) {
+    return context_report(ctx, "context_device",
+                          ctx ? device_export(&ctx->dev, info) : INVALID("ctx is NULL"));
+}
+
+void context_save_binaries(ocellus_context *ctx) {
+    pthread_mutex_lock(&ctx->lock);
+    jit_save_ready(&ctx->kernels);
+    pthread_mutex_unlock(&ctx->lock);
+}
+
+ocellus_status ocellus_finish(ocellus_context *ctx) {
+    ocellus_status status = ctx ? OPENCL(clFinish, ctx->queue) : INVALID("ctx is NULL");
+    if (status == OCELLUS_OK)
+        context_save_binaries(ctx);
+    return context_report(ctx, "finish", status);
+}
+
+ocellus_status context_report(const ocellus_context *ctx, const char *function,
+                              ocellus_status status) {
+    if (error_within(function, status) != OCELLUS_OK && ctx)
+        log_line(&ctx->log, OCELLUS_LOG_ERROR, "%s", ocellus_last_error());
+    return status;
+}

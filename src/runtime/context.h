@@ -1,0 +1,55 @@
+// The inside of a context.
+#pragma once
+
+#include "runtime/entry_file.h"
+#include "runtime/jit.h"
+#include "runtime/recorder.h"
+#include "runtime/store.h"
+
+#include <pthread.h>
+
+// What the store answered for a signature, so that a warm call does not search it.
+typedef struct recent_lookup {
+    signature key;
+    const store_record *record;
+} recent_lookup;
+
+enum { RECENT_LOOKUPS = 1024 };
+
+struct ocellus_context {
+    // These do not change after creation.
+    device dev;
+    target target;
+    logger log;
+    text folder; // The device's cache folder, or empty.
+    bool ignores_tuning;
+    recorder *recorder; // NULL unless OCELLUS_RECORD is set.
+    cl_context context;
+    cl_command_queue queue;
+
+    // Held from choosing to the last enqueue of a call. Kernel arguments are shared, and so is
+    // scratch, which the in-order queue protects only if no other call's launches come between.
+    pthread_mutex_t lock;
+    jit kernels;
+    store choices;
+    recent_lookup recent[RECENT_LOOKUPS];
+    cl_mem scratch;
+    int64_t scratch_bytes;
+};
+
+// Like ocellus_context_create, with properties for the queue that it makes.
+ocellus_status context_create(const ocellus_context_options *options,
+                              cl_command_queue_properties properties, ocellus_context **created);
+
+// The device's "choices" or "trials" on disk.
+collection context_collection(const ocellus_context *ctx, const char *name);
+
+// Reads the stored choices again.
+void context_reload_choices(ocellus_context *ctx);
+
+// To be called after waiting for the queue, when new kernels have had their first launch.
+void context_save_binaries(ocellus_context *ctx);
+
+// Ends a public function: names it in the message of a failure, and logs that.
+ocellus_status context_report(const ocellus_context *ctx, const char *function,
+                              ocellus_status status);

@@ -1,0 +1,14 @@
+// The way of every operator call: validate, choose, plan, enqueue.
+#pragma once
+
+#include "runtime/context.h"
+
+// The whole of a public operator function.
+ocellus_status dispatch(ocellus_context *ctx, const descriptor *op, const void *args);
+
+// Chooses for a call that has been validated, and enqueues it.
+ocellus_status dispatch_call(ocellus_context *ctx, const problem *call);
+
+// Plans what a call would run: its stored choice, or a near problem's if that applies, or else the
+// guess. Returns the record that it took, or NULL. The caller holds the lock or is the only user.
+const store_record *dispatch_plan(ocellus_context *ctx, const problem *p, plan *out);

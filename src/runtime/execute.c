@@ -1,0 +1,66 @@
+#include "runtime/execute.h"
+
+#include "runtime/error.h"
+
+// OpenCL promises 1024 bytes for a kernel's arguments, and a pointer may take eight.
+_Static_assert(sizeof(layout) + (MAX_TENSORS + 2) * sizeof(int64_t) <= 1024, "too many arguments");
+
+static ocellus_status reserve_scratch(ocellus_context *ctx, int64_t bytes) {
+    if (bytes <= ctx->scratch_bytes)
+        return OCELLUS_OK;
+    // Growing by half keeps a slowly growing problem from allocating on every call.
+    bytes = larger(bytes, smaller(ctx->scratch_bytes * 3 / 2, ctx->target.scratch_limit));
+    // The driver keeps the old buffer until the launches that use it have run.
+    if (ctx->scratch)
+        clReleaseMemObject(ctx->scratch);
+    cl_int code = CL_SUCCESS;
+    ctx->scratch = clCreateBuffer(ctx->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
+    ctx->scratch_bytes = ctx->scratch ? bytes : 0;
+    return opencl_status("clCreateBuffer", code);
+}
+
+ocellus_status execute_prepare(ocellus_context *ctx, const plan *steps, ready_plan *ready) {
+    *ready = (ready_plan){.plan = steps};
+    for (int i = 0; i < steps->launch_count; i++)
+        TRY(jit_get(&ctx->kernels, &steps->launches[i], &ready->kernels[i]));
+    return reserve_scratch(ctx, steps->scratch_bytes);
+}
+
+// In the order of KERNEL in cl/lib/layout.cl.
+static ocellus_status set_arguments(const ocellus_context *ctx, const plan *steps,
+                                    const launch *step, cl_kernel kernel) {
+    const problem *call = steps->problem;
+    cl_mem scratch = steps->scratch_bytes > 0 ? ctx->scratch : NULL;
+    cl_uint index = 0;
+    for (EACH_TENSOR(t, call->op))
+        TRY(OPENCL(clSetKernelArg, kernel, index++, sizeof(cl_mem), &call->tensors[t].buffer));
+    TRY(OPENCL(clSetKernelArg, kernel, index++, sizeof call->layout, &call->layout));
+    TRY(OPENCL(clSetKernelArg, kernel, index++, sizeof(cl_mem), &scratch));
+    return OPENCL(clSetKernelArg, kernel, index, sizeof step->share, &step->share);
+}
+
+static ocellus_status enqueue_launch(ocellus_context *ctx, const ready_plan *ready, int index,
+                                     cl_event *callers) {
+    const launch *step = &ready->plan->launches[index];
+    jit_kernel *entry = ready->kernels[index];
+    TRY(set_arguments(ctx, ready->plan, step, entry->kernel));
+    size_t group_size = (size_t)step->group_size;
+    size_t items = (size_t)step->groups * group_size;
+    bool is_first = jit_wants_event(&ctx->kernels, entry);
+    cl_event event = NULL;
+    TRY(OPENCL(clEnqueueNDRangeKernel, ctx->queue, entry->kernel, 1, NULL, &items, &group_size, 0,
+               NULL, callers || is_first ? &event : NULL));
+    if (is_first)
+        jit_note_launch(&ctx->kernels, entry, event);
+    if (callers)
+        *callers = event;
+    else if (event)
+        clReleaseEvent(event);
+    return OCELLUS_OK;
+}
+
+ocellus_status execute_enqueue(ocellus_context *ctx, const ready_plan *ready, cl_event *events) {
+    for (int i = 0; i < ready->plan->launch_count; i++)
+        TRY(enqueue_launch(ctx, ready, i, events ? &events[i] : NULL));
+    return OCELLUS_OK;
+}

@@ -1,0 +1,40 @@
+#include "runtime/explain.h"
+
+#include <math.h>
+
+static const char *problem_of(const store_record *record) {
+    return choice_entry_string(record->stored.entry, "problem");
+}
+
+static void add_why_guess(text *out, ocellus_context *ctx, const problem *p, const signature *key) {
+    const store_record *nearest = store_find(&ctx->choices, p->op, key, INFINITY);
+    double distance = nearest ? signature_distance(&nearest->key, key) : INFINITY;
+    if (ctx->ignores_tuning)
+        text_add(out, "stored choices are turned off");
+    else if (isinf(distance))
+        text_add(out, "no problem of its kind has a usable choice");
+    else if (distance > STORE_REACH)
+        text_add(out, "the nearest tuned problem, \"%s\", is too far away (%.1f doublings)",
+                 problem_of(nearest), distance);
+    else
+        text_add(out, "the choice tuned for \"%s\" does not apply to it", problem_of(nearest));
+}
+
+text explain_choice(ocellus_context *ctx, const problem *p, const store_record *taken) {
+    signature key = signature_of(p);
+    text out = {0};
+    if (taken && signature_equal(&taken->key, &key)) {
+        text_add(&out, "its tuned choice");
+        return out;
+    }
+    if (taken) {
+        text_add(&out, "the choice tuned for the nearest problem, \"%s\"", problem_of(taken));
+    } else {
+        text_add(&out, "the guess, since ");
+        add_why_guess(&out, ctx, p, &key);
+    }
+    const store_record *own = store_find_exact(&ctx->choices, p->op, &key);
+    if (own && own->stored.stale)
+        text_add(&out, " (its own choice is stale: %s)", own->stored.stale);
+    return out;
+}

@@ -1,0 +1,158 @@
+#include "runtime/layout.h"
+
+#include "runtime/dtype.h"
+#include "runtime/problem.h"
+
+#include <stdlib.h>
+
+// An axis, with every tensor's stride along it.
+typedef struct shared_axis {
+    int64_t extent;
+    int64_t stride[MAX_TENSORS];
+} shared_axis;
+
+// Innermost first.
+typedef struct axis_list {
+    int count;
+    shared_axis axes[OCELLUS_MAX_RANK];
+} axis_list;
+
+static shared_axis line_up(const problem *p, int lead_axis) {
+    const ocellus_tensor *lead = problem_lead(p);
+    shared_axis out = {.extent = lead->shape[lead_axis]};
+    for (EACH_PRESENT(t, p)) {
+        const ocellus_tensor *tensor = &p->tensors[t];
+        const shape_rule *rule = p->op->tensors[t].shape;
+        int axis = lead_axis - (rule && rule->per_row ? 0 : lead->rank - tensor->rank);
+        if (axis >= 0 && axis < tensor->rank && tensor->shape[axis] > 1)
+            out.stride[t] = tensor->strides[axis];
+    }
+    return out;
+}
+
+// Walks the axis from its other end.
+static void reverse(problem *p, shared_axis *axis) {
+    for (EACH_PRESENT(t, p)) {
+        p->layout.offset[t] +=
+            (axis->extent - 1) * axis->stride[t] * dtype_size(p->tensors[t].dtype);
+        axis->stride[t] = -axis->stride[t];
+    }
+}
+
+// An axis that the lead repeats goes outermost, where the other tensors probably have it.
+static uint64_t place(const shared_axis *axis, int lead) {
+    return (uint64_t)axis->stride[lead] - 1;
+}
+
+static bool continues(const shared_axis *inner, const shared_axis *outer) {
+    for (int t = 0; t < MAX_TENSORS; t++)
+        if (outer->stride[t] != inner->stride[t] * inner->extent)
+            return false;
+    return true;
+}
+
+static void merge(axis_list *list) {
+    int kept = 0;
+    for (int i = 0; i < list->count; i++) {
+        if (kept > 0 && continues(&list->axes[kept - 1], &list->axes[i]))
+            list->axes[kept - 1].extent *= list->axes[i].extent;
+        else
+            list->axes[kept++] = list->axes[i];
+    }
+    list->count = kept;
+}
+
+// The lead's axes in `wanted`, as few as they can be made and in the order of its memory.
+static void collect(problem *p, unsigned wanted, axis_list *list) {
+    const ocellus_tensor *lead = problem_lead(p);
+    list->count = 0;
+    for (int a = lead->rank - 1; a >= 0; a--) {
+        if (!(wanted & BIT(a)) || lead->shape[a] == 1)
+            continue;
+        if (lead->shape[a] == 0) {
+            list->count = 1;
+            list->axes[0] = (shared_axis){.extent = 0};
+            return;
+        }
+        shared_axis axis = line_up(p, a);
+        if (axis.stride[p->op->lead] < 0)
+            reverse(p, &axis);
+        int i = list->count++;
+        for (; i > 0 && place(&list->axes[i - 1], p->op->lead) > place(&axis, p->op->lead); i--)
+            list->axes[i] = list->axes[i - 1];
+        list->axes[i] = axis;
+    }
+    merge(list);
+}
+
+// Fills slots from `first` on, in the given direction, and returns the product of the extents.
+static int64_t fill_slots(layout *space, const shared_axis *axes, int count, int first,
+                          int direction) {
+    int64_t product = 1;
+    space->extent[first] = 1;
+    for (int i = 0, slot = first; i < count; i++, slot += direction) {
+        space->extent[slot] = axes[i].extent;
+        for (int t = 0; t < MAX_TENSORS; t++)
+            space->stride[t][slot] = axes[i].stride[t];
+        product *= axes[i].extent;
+    }
+    return product;
+}
+
+static void set_axes(layout *space, const shared_axis *columns, int column_axes,
+                     const shared_axis *rows, int row_axes) {
+    space->columns = fill_slots(space, columns, column_axes, INNER_COLUMN, 1);
+    space->rows = fill_slots(space, rows, row_axes, INNER_ROW, -1);
+    space->column_axes = larger(column_axes, 1);
+    space->row_axes = larger(row_axes, 1);
+}
+
+static void start_layout(problem *p) {
+    p->layout = (layout){.present = p->present};
+    for (EACH_PRESENT(t, p))
+        p->layout.offset[t] = p->tensors[t].offset;
+    for (EACH_SCALAR(s, p->op)) {
+        p->layout.real[s] = (float)p->scalars[s];
+        if (scalar_is_whole(p->scalars[s]))
+            p->layout.whole[s] = (int64_t)p->scalars[s];
+    }
+}
+
+void layout_rows(problem *p, unsigned column_axes) {
+    start_layout(p);
+    axis_list columns;
+    axis_list rows;
+    collect(p, column_axes, &columns);
+    collect(p, ~column_axes, &rows);
+    set_axes(&p->layout, columns.axes, columns.count, rows.axes, rows.count);
+}
+
+void layout_elements(problem *p) {
+    start_layout(p);
+    axis_list all;
+    collect(p, ~0U, &all);
+    int column_axes = all.count > 0;
+    set_axes(&p->layout, all.axes, column_axes, all.axes + column_axes, all.count - column_axes);
+}
+
+spacing layout_spacing(const layout *space, int tensor, int slot) {
+    if (slot == INNER_COLUMN && space->column_axes > 1)
+        return STRIDED;
+    int64_t stride = space->stride[tensor][slot];
+    if (stride == 1)
+        return DENSE;
+    return stride == 0 ? REPEATED : STRIDED;
+}
+
+int layout_row_alignment(const problem *p) {
+    const layout *space = &p->layout;
+    uint64_t starts = 16;
+    for (EACH_PRESENT(t, p)) {
+        if (layout_spacing(space, t, INNER_COLUMN) != DENSE)
+            continue;
+        starts |= (uint64_t)((space->offset[t] + p->skew[t]) / dtype_size(p->tensors[t].dtype));
+        for (int i = 0; i < space->row_axes; i++)
+            starts |= (uint64_t)space->stride[t][INNER_ROW - i];
+    }
+    return 1 << __builtin_ctzll(starts);
+}

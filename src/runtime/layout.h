@@ -1,0 +1,37 @@
+// A problem as kernels see it: its axes sorted, merged, and divided into rows and columns.
+#pragma once
+
+#include "runtime/descriptor.h"
+
+// Column axes fill the slots from the front and row axes from the back, innermost first. There is
+// at least one of each. So a kernel finds every axis at a constant index.
+enum { LAYOUT_SLOTS = OCELLUS_MAX_RANK + 1, INNER_COLUMN = 0, INNER_ROW = LAYOUT_SLOTS - 1 };
+
+// Passed to every kernel by value. cl/lib/layout.cl declares the same struct.
+typedef struct layout {
+    int64_t rows, columns;
+    int64_t row_axes, column_axes;
+    int64_t present; // BIT(index) of each tensor that the call has.
+    int64_t extent[LAYOUT_SLOTS];
+    int64_t offset[MAX_TENSORS];               // In bytes.
+    int64_t stride[MAX_TENSORS][LAYOUT_SLOTS]; // In elements.
+    int64_t whole[MAX_SCALARS];                // Each scalar as an integer, if it is one,
+    float real[MAX_SCALARS];                   // and rounded to f32.
+} layout;
+
+// In both of these, the lead tensor has all the axes, and its strides decide their order.
+
+// For operators that work along rows: the lead's axes in column_axes become the columns.
+void layout_rows(problem *p, unsigned column_axes);
+
+// For operators that treat each element alone: the innermost run in memory becomes the columns.
+void layout_elements(problem *p);
+
+// How a tensor's elements follow one another along an axis. cl/lib/layout.cl has the same values.
+typedef enum spacing { DENSE, REPEATED, STRIDED } spacing;
+
+spacing layout_spacing(const layout *space, int tensor, int slot);
+
+// The most elements, as a power of two up to 16, to which the start of every row is aligned in
+// every tensor with dense columns.
+int layout_row_alignment(const problem *p);

@@ -1,0 +1,118 @@
+#include "runtime/problem.h"
+
+#include "runtime/dtype.h"
+#include "runtime/error.h"
+#include "runtime/geometry.h"
+#include "runtime/overlap.h"
+
+static void derive_lead_shape(const problem *p, ocellus_tensor *expected) {
+    *expected = *problem_lead(p);
+}
+
+const shape_rule lead_shape = {.derive = derive_lead_shape, .meaning = "the shape of"};
+
+void problem_start(problem *p, const descriptor *op, const void *args) {
+    *p = (problem){.op = op};
+    for (EACH_SCALAR(s, op)) {
+        const void *field = (const char *)args + op->scalars[s].offset;
+        p->scalars[s] =
+            op->scalars[s].kind == REAL ? *(const double *)field : (double)*(const int64_t *)field;
+    }
+}
+
+static unsigned allowed_types(const problem *p, int tensor) {
+    unsigned types = p->op->tensors[tensor].types;
+    return types & LEAD_TYPE ? (types & ALL_TYPES) | BIT(problem_lead(p)->dtype) : types;
+}
+
+ocellus_dtype problem_default_type(const problem *p, int tensor) {
+    unsigned types = p->op->tensors[tensor].types;
+    return types & LEAD_TYPE ? problem_lead(p)->dtype : (ocellus_dtype)__builtin_ctz(types);
+}
+
+static ocellus_status check_type(const problem *p, int t) {
+    const tensor_field *field = &p->op->tensors[t];
+    ocellus_dtype dtype = p->tensors[t].dtype;
+    unsigned allowed = allowed_types(p, t);
+    if (allowed & BIT(dtype))
+        return OCELLUS_OK;
+    if (field->types & LEAD_TYPE)
+        return INVALID("%s is %s, but must be %s when %s is %s", field->name, dtype_name(dtype),
+                       dtype_set_text(allowed).chars, p->op->tensors[p->op->lead].name,
+                       dtype_name(problem_lead(p)->dtype));
+    return INVALID("%s is %s, but must be %s", field->name, dtype_name(dtype),
+                   dtype_set_text(allowed).chars);
+}
+
+static ocellus_status check_shape(const problem *p, int t) {
+    const tensor_field *field = &p->op->tensors[t];
+    const ocellus_tensor *tensor = &p->tensors[t];
+    ocellus_tensor expected;
+    field->shape->derive(p, &expected);
+    if (field->broadcasts ? geometry_broadcasts_to(tensor, &expected)
+                          : geometry_same_shape(tensor, &expected))
+        return OCELLUS_OK;
+    return INVALID("%s has shape %s, but must %s %s, %s %s", field->name,
+                   geometry_shape_text(tensor).chars, field->broadcasts ? "broadcast to" : "have",
+                   geometry_shape_text(&expected).chars, field->shape->meaning,
+                   p->op->tensors[p->op->lead].name);
+}
+
+static ocellus_status check_tensor(const problem *p, int t) {
+    const tensor_field *field = &p->op->tensors[t];
+    const ocellus_tensor *tensor = &p->tensors[t];
+    if (!problem_has(p, t))
+        return field->optional ? OCELLUS_OK : INVALID("%s is required, but missing", field->name);
+    TRY(geometry_check(field->name, tensor));
+    TRY(check_type(p, t));
+    if (field->shape)
+        TRY(check_shape(p, t));
+    if (problem_writes(p, t) && overlaps_itself(tensor))
+        return INVALID("%s has shape %s and strides %s, but an output must not overlap itself",
+                       field->name, geometry_shape_text(tensor).chars,
+                       geometry_strides_text(tensor).chars);
+    return OCELLUS_OK;
+}
+
+ocellus_status problem_check_basis(const problem *p) {
+    TRY(check_tensor(p, p->op->lead));
+    for (EACH_TENSOR(t, p->op))
+        if (t != p->op->lead && !p->op->tensors[t].shape)
+            TRY(check_tensor(p, t));
+    return p->op->check ? p->op->check(p) : OCELLUS_OK;
+}
+
+ocellus_status problem_prepare(problem *p) {
+    TRY(problem_check_basis(p));
+    for (EACH_TENSOR(t, p->op))
+        if (p->op->tensors[t].shape)
+            TRY(check_tensor(p, t));
+    p->op->arrange(p);
+    return OCELLUS_OK;
+}
+
+bool problem_has_work(const problem *p) {
+    for (EACH_PRESENT(t, p))
+        if (problem_writes(p, t) && geometry_count(&p->tensors[t]) > 0)
+            return true;
+    return false;
+}
+
+// Counts a broadcast element once.
+static double distinct_bytes(const ocellus_tensor *tensor) {
+    double bytes = (double)dtype_size(tensor->dtype);
+    for (int axis = 0; axis < tensor->rank; axis++)
+        if (tensor->strides[axis] != 0 || tensor->shape[axis] == 0)
+            bytes *= (double)tensor->shape[axis];
+    return bytes;
+}
+
+double problem_traffic(const problem *p) {
+    unsigned unread = p->op->unread ? p->op->unread(p) : 0;
+    double bytes = 0;
+    for (EACH_PRESENT(t, p)) {
+        bool reads = (p->op->tensors[t].role & INPUT) && !(unread & BIT(t));
+        bytes += distinct_bytes(&p->tensors[t]) * (reads + problem_writes(p, t));
+    }
+    return bytes;
+}
