@@ -14,7 +14,7 @@ INLINE global float *band_sums(global float *scratch, index band, cursor at) {
 
 INLINE floats load_floats(global const float *from, int lanes) {
     if (lanes == WIDTH)
-        return load_vector(from);
+        return load_vector(global, float, from);
     return decode(F32, gather(sizeof(float), (global const char *)from, 1, lanes));
 }
 
@@ -25,7 +25,7 @@ INLINE pair load_band(global float *scratch, index band, cursor at) {
 
 INLINE void store_floats(global float *to, int lanes, floats value) {
     if (lanes == WIDTH)
-        store_vector(value, to);
+        store_vector(global, float, to, value);
     else
         scatter(sizeof(float), (global char *)to, 1, lanes, encode(F32, value));
 }

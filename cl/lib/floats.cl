@@ -1,36 +1,52 @@
 // Between f32 and the float types that are only storage. None of this needs a device extension.
 #include "lib/vectors.cl"
 
-// The half passes through a variable of a vector type, which compilers let alias anything.
-#if WIDTH == 1
-typedef uchar2 halves;
-#define as_halves as_uchar2
+typedef VECTOR(ushort) ushorts;
+
+#if CLANG_CPU && WIDTH == 16 && defined(__AVX512F__)
+// One instruction each, where PoCL's functions take five.
+INLINE floats from_halves(ushorts stored) {
+    return __builtin_ia32_vcvtph2ps512_mask(as_short16(stored), (floats)(0), 0xFFFF, 4);
+}
+
+INLINE ushorts to_halves(floats value) {
+    return as_ushort16(__builtin_ia32_vcvtps2ph512_mask(value, 0, (short16)(0), 0xFFFF));
+}
 #else
-typedef VECTOR(ushort) halves;
-#define as_halves
+// The halves pass through a variable of a vector type, which compilers let alias anything.
+#if WIDTH == 1
+#define HALVES uchar2
+#else
+#define HALVES VECTOR(ushort)
+#endif
+
+INLINE floats from_halves(ushorts stored) {
+    HALVES packed = JOIN(as_, HALVES)(stored);
+    return VECTOR(vload_half)(0, (const half *)&packed);
+}
+
+INLINE ushorts to_halves(floats value) {
+    HALVES packed;
+    VECTOR(vstore_half)(value, 0, (half *)&packed);
+    return VECTOR(as_ushort)(packed);
+}
 #endif
 
 INLINE floats decode(int type, bits stored) {
-    if (type == F32)
-        return as_floats(to_uints(stored));
-    if (type == BF16)
-        return as_floats(to_uints(stored) << 16);
-    halves packed = as_halves(NARROWED(ushort, stored));
-    return VECTOR(vload_half)(0, (const half *)&packed);
+    if (type == F16)
+        return from_halves(convert(ushort, stored));
+    return as_floats(convert(uint, stored) << (type == BF16 ? 16U : 0U));
 }
 
 // Rounds to the nearest, and to even on a tie.
 INLINE bits encode(int type, floats value) {
+    if (type == F16)
+        return to_bits(to_halves(value));
     uints exact = as_uints(value);
     if (type == F32)
         return to_bits(exact);
-    if (type == BF16) {
-        uints rounded = (exact + 0x7FFFU + ((exact >> 16) & 1U)) >> 16;
-        return to_bits(value == value ? rounded : (uints)(0x7FC0U));
-    }
-    halves packed;
-    VECTOR(vstore_half)(value, 0, (half *)&packed);
-    return to_bits(VECTOR(as_ushort)(packed));
+    uints rounded = (exact + 0x7FFFU + ((exact >> 16) & 1U)) >> 16;
+    return to_bits(value == value ? rounded : (uints)(0x7FC0U));
 }
 
 INLINE floats if_finite(floats value, floats then, floats otherwise) {

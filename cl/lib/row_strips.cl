@@ -25,14 +25,25 @@ INLINE pair terms_at(int pass, cursor at, index column, summary row) {
     return terms(pass, fetch(at_column(at, column), row), row);
 }
 
+// Additions into one sum would each wait for the last, so four vectors at a time are added apart.
+#define STRIDE (TEAM * STEP)
+#define ADDS_IN_FOURS (WIDTH > 1 && SPACING_OF(0) == DENSE)
+
+INLINE pair two_terms_at(int pass, cursor at, index column, summary row) {
+    return add_pairs(terms_at(pass, at, column, row), terms_at(pass, at, column + STRIDE, row));
+}
+
 INLINE pair sum_strip(int pass, cursor at, strip s, summary row) {
     long_sum sum = ZERO_SUM;
     index last = s.end - STEP;
     index column = s.begin + member() * STEP;
     while (column <= last) {
         pair block = ZERO_PAIR;
-        for (index stop = min(last, column + (BLOCK - 1) * TEAM * STEP); column <= stop;
-             column += TEAM * STEP)
+        index stop = min(last, column + ((ADDS_IN_FOURS ? 4 : 1) * BLOCK - 1) * STRIDE);
+        for (; ADDS_IN_FOURS && column + 3 * STRIDE <= stop; column += 4 * STRIDE)
+            block = add_pairs(block, add_pairs(two_terms_at(pass, at, column, row),
+                                               two_terms_at(pass, at, column + 2 * STRIDE, row)));
+        for (; column <= stop; column += STRIDE)
             block = add_pairs(block, terms_at(pass, at, column, row));
         add_block(&sum, block);
     }
@@ -69,7 +80,7 @@ INLINE void write_strip(cursor at, strip s, summary row) {
     cursor body = at;
     body.streaming = STREAMING;
     for (body.column = s.begin + head + member() * STEP; body.column <= last;
-         body.column += TEAM * STEP) {
+         body.column += STRIDE) {
         prefetch_next_row(body);
         store(body, MAIN_OUTPUT, result_at(at, body.column, row));
     }

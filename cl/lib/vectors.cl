@@ -6,14 +6,41 @@
 #define ALIGNED 0
 #endif
 
+// CPU drivers that are built on Clang accept its extensions. Those are used only where the
+// standard has no way to say something, or where the driver's own function is slow.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define CLANG_CPU 1
+#else
+#define CLANG_CPU 0
+#endif
+
 #if WIDTH == 1
 #define VECTOR(name) name
-#define load_vector(pointer) (*(pointer))
-#define store_vector(value, pointer) (*(pointer) = (value))
 #else
 #define VECTOR(name) JOIN(name, WIDTH)
-#define load_vector(pointer) VECTOR(vload)(0, pointer)
-#define store_vector(value, pointer) VECTOR(vstore)(value, 0, pointer)
+#endif
+
+// Moves a vector whose address is aligned only for its elements, and converts one lane by lane.
+// PoCL's functions for these take a wide vector apart, and its optimizer never quite rejoins it.
+#if WIDTH == 1
+#define load_vector(space, type, at) (*(space const type *)(at))
+#define store_vector(space, type, at, value) (*(space type *)(at) = (value))
+#define convert(type, value) ((type)(value))
+#elif CLANG_CPU
+#define DEFINE_UNALIGNED(type) typedef VECTOR(type) unaligned_##type __attribute__((aligned(1)))
+DEFINE_UNALIGNED(uchar);
+DEFINE_UNALIGNED(ushort);
+DEFINE_UNALIGNED(uint);
+DEFINE_UNALIGNED(ulong);
+DEFINE_UNALIGNED(int);
+DEFINE_UNALIGNED(float);
+#define load_vector(space, type, at) (*(space const JOIN(unaligned_, type) *)(at))
+#define store_vector(space, type, at, value) (*(space JOIN(unaligned_, type) *)(at) = (value))
+#define convert(type, value) __builtin_convertvector(value, VECTOR(type))
+#else
+#define load_vector(space, type, at) VECTOR(vload)(0, (space const type *)(at))
+#define store_vector(space, type, at, value) VECTOR(vstore)(value, 0, (space type *)(at))
+#define convert(type, value) VECTOR(JOIN(convert_, type))(value)
 #endif
 
 typedef VECTOR(float) floats;
@@ -21,18 +48,15 @@ typedef VECTOR(int) ints;
 typedef VECTOR(uint) uints;
 #define as_floats VECTOR(as_float)
 #define as_uints VECTOR(as_uint)
-#define to_uints VECTOR(convert_uint)
 
 // Each lane of `bits` holds one element as it is stored, padded with zeros.
 #if TYPES & 0x88888888
-typedef ulong lane_bits;
-typedef VECTOR(ulong) bits;
-#define to_bits VECTOR(convert_ulong)
+#define lane_bits ulong
 #else
-typedef uint lane_bits;
-typedef uints bits;
-#define to_bits to_uints
+#define lane_bits uint
 #endif
+typedef VECTOR(lane_bits) bits;
+#define to_bits(value) convert(lane_bits, value)
 
 // Aligned vectors move as whole words, since NVIDIA splits a vector of smaller elements into
 // several accesses.
@@ -52,26 +76,27 @@ typedef uints bits;
 #define WORDS_uint VECTOR(uint)
 #define WORDS_ulong VECTOR(ulong)
 
-#define NARROWED(type, value) VECTOR(convert_##type)(value)
 #if ALIGNED
 #define LOAD(type, at) to_bits(VECTOR(as_##type)(*(global const WORDS_##type *)(at)))
 #define STORE(type, at, value)                                                                     \
-    (*(global WORDS_##type *)(at) = JOIN(as_, WORDS_##type)(NARROWED(type, value)))
+    (*(global WORDS_##type *)(at) = JOIN(as_, WORDS_##type)(convert(type, value)))
 #else
-#define LOAD(type, at) to_bits(load_vector((global const type *)(at)))
-#define STORE(type, at, value) store_vector(NARROWED(type, value), (global type *)(at))
+#define LOAD(type, at) to_bits(load_vector(global, type, at))
+#define STORE(type, at, value) store_vector(global, type, at, convert(type, value))
 #endif
 
-// Two hints that OpenCL C lacks, for CPU drivers that are built on Clang. A streaming store writes
-// a cache line without reading it first, which saves a third of a copy's memory traffic.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+// A streaming store writes a cache line without reading it first, which saves a third of a copy's
+// memory traffic. OpenCL C's own prefetch does nothing on PoCL.
+#if CLANG_CPU
 #define STREAM(type, at, value)                                                                    \
-    __builtin_nontemporal_store(NARROWED(type, value), (global VECTOR(type) *)(at))
+    __builtin_nontemporal_store(convert(type, value), (global VECTOR(type) *)(at))
 #define fetch_soon(at) __builtin_prefetch((const void *)(size_t)(at))
 #else
-#define STREAM STORE
+#define STREAM(type, at, value) ((void)STORE(type, at, value))
 #define fetch_soon(at) ((void)(at))
 #endif
+#define PUT(type, at, value, streaming)                                                            \
+    ((streaming) ? STREAM(type, at, value) : (void)STORE(type, at, value))
 
 INLINE lane_bits load_one(int size, global const char *at) {
     if (size == 1)
@@ -106,15 +131,14 @@ INLINE bits load_adjacent(int size, global const char *at) {
 
 // Streaming needs an aligned address.
 INLINE void store_adjacent(int size, global char *at, bits value, bool streaming) {
-#define STORE_AS(type)                                                                             \
-    if (size == sizeof(type) && streaming)                                                         \
-        STREAM(type, at, value);                                                                   \
-    else if (size == sizeof(type))                                                                 \
-    STORE(type, at, value)
-    STORE_AS(uchar);
-    STORE_AS(ushort);
-    STORE_AS(uint);
-    STORE_AS(ulong);
+    if (size == 1)
+        PUT(uchar, at, value, streaming);
+    else if (size == 2)
+        PUT(ushort, at, value, streaming);
+    else if (size == 4)
+        PUT(uint, at, value, streaming);
+    else
+        PUT(ulong, at, value, streaming);
 }
 
 // Loads elements that lie `step` apart. Lanes past the last repeat it, so none reads astray.
@@ -123,12 +147,12 @@ INLINE bits gather(int size, global const char *at, index step, int lanes) {
     UNROLL
     for (int lane = 0; lane < WIDTH; lane++)
         each[lane] = load_one(size, at + (long)((lane < lanes ? lane : lanes - 1) * step) * size);
-    return load_vector(each);
+    return load_vector(private, lane_bits, each);
 }
 
 INLINE void scatter(int size, global char *at, index step, int lanes, bits value) {
     lane_bits each[WIDTH];
-    store_vector(value, each);
+    store_vector(private, lane_bits, each, value);
     UNROLL
     for (int lane = 0; lane < WIDTH; lane++)
         if (lane < lanes)
@@ -141,7 +165,7 @@ INLINE ints lane_numbers(void) {
     UNROLL
     for (int lane = 0; lane < WIDTH; lane++)
         each[lane] = lane;
-    return load_vector(each);
+    return load_vector(private, int, each);
 }
 
 #if WIDTH == 1
