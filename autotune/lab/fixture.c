@@ -128,6 +128,7 @@ static ocellus_status populate(fixture *f, uint64_t seed) {
         f->host.scalars[s].name = op->scalars[s].name;
         f->host.scalars[s].value = call->scalars[s];
     }
+    f->host.rng = call->rng;
     const reference *ref = catalog_entry_of(op)->reference;
     if (ref->prepare)
         ref->prepare(&f->host);
@@ -199,6 +200,9 @@ any_args fixture_args(fixture *f) {
             memcpy(bytes + op->scalars[s].offset, &(int64_t){(int64_t)f->call.scalars[s]},
                    sizeof(int64_t));
     }
+    f->rng = f->call.rng;
+    if (op->rng_offset)
+        memcpy(bytes + op->rng_offset, &(void *){&f->rng}, sizeof(void *));
     return args;
 }
 

@@ -18,6 +18,7 @@ typedef struct fixture {
     ocellus_context *ctx;
     problem call;
     reference_call host;
+    ocellus_rng rng; // The one that fixture_args points to, which a call advances.
     fixture_memory memory[MAX_TENSORS];
     int owner[MAX_TENSORS]; // The tensor whose memory each one lies in.
 } fixture;

@@ -52,22 +52,35 @@ static void note_error(verdict *v, ocellus_dtype dtype, double got, expectation 
         v->worst = share;
 }
 
-static void compare(void *listener, const host_tensor *output, int64_t index, expectation wanted) {
+static bool agrees(const host_tensor *result, int64_t index, expectation wanted) {
+    if (host_is_float(result->dtype))
+        return float_agrees(result->dtype, host_get(result, index), wanted);
+    if (wanted.bound == 0)
+        return host_get_integer(result, index) == wanted.integer;
+    return fabs(host_get(result, index) - wanted.value) <= wanted.bound;
+}
+
+static void compare(void *listener, const host_tensor *output, int64_t index,
+                    const expectation *wanted, int count) {
     const hearing *h = listener;
     const host_tensor *result = &h->results[output - h->fixture->host.tensors];
     verdict *v = h->verdict;
     v->compared++;
-    if (!host_is_float(output->dtype)) {
-        int64_t got = host_get_integer(result, index);
-        if (got != wanted.integer && begin_fault(v, output, index))
-            text_add(&v->fault, " is %" PRId64 ", but should be %" PRId64, got, wanted.integer);
+    v->marked += count > 1;
+    bool is_float = host_is_float(output->dtype);
+    if (is_float && count == 1)
+        note_error(v, output->dtype, host_get(result, index), *wanted);
+    for (int i = 0; i < count; i++)
+        if (agrees(result, index, wanted[i]))
+            return;
+    if (!begin_fault(v, output, index))
         return;
-    }
-    double got = host_get(result, index);
-    note_error(v, output->dtype, got, wanted);
-    if (!float_agrees(output->dtype, got, wanted) && begin_fault(v, output, index))
-        text_add(&v->fault, " is %.9g, but should be %.9g within %.3g", got, wanted.value,
-                 wanted.bound);
+    if (is_float || wanted->bound > 0)
+        text_add(&v->fault, " is %.9g, but should be %.9g within %.3g", host_get(result, index),
+                 wanted->value, wanted->bound);
+    else
+        text_add(&v->fault, " is %" PRId64 ", but should be %" PRId64,
+                 host_get_integer(result, index), wanted->integer);
 }
 
 // A sample would miss a few unwritten elements, and a reference that expects NaN would miss any.

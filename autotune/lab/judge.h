@@ -7,6 +7,7 @@ typedef struct verdict {
     bool right;
     text fault;       // The first thing that was wrong.
     int64_t compared; // Elements.
+    int64_t marked;   // Those for which the reference allows more than one outcome.
     double worst;     // The greatest error of an element, as a share of what it is allowed.
 } verdict;
 

@@ -2,6 +2,7 @@
 
 #include "runtime/error.h"
 #include "runtime/execute.h"
+#include "runtime/geometry.h"
 
 #include <math.h>
 
@@ -134,7 +135,7 @@ ocellus_status yardstick_create(const fixture *f, mover *out) {
     double traffic = problem_traffic(&f->call);
     bool reads = false;
     for (EACH_PRESENT(t, &f->call))
-        reads |= (f->call.op->tensors[t].role & INPUT) != 0;
+        reads |= (f->call.op->tensors[t].role & INPUT) && geometry_count(&f->call.tensors[t]) > 1;
     return mover_create(f->ctx, traffic, !reads, out);
 }
 

@@ -36,7 +36,7 @@ typedef struct race_rules {
 // Runs every contender once to warm up, and then in turn, round after round.
 ocellus_status race(const track *t, contender *field, int count, race_rules rules, int *rounds);
 
-// The plain copy with as much traffic as a problem, or the fill if the problem reads nothing.
+// The plain copy with as much traffic as a problem, or the fill if it reads next to nothing.
 ocellus_status yardstick_create(const fixture *f, mover *out);
 
 // Adds a yardstick's two contenders: our kernel and the driver's command.

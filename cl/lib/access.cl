@@ -21,12 +21,15 @@ INLINE index lane_step(cursor at, int tensor) {
     return SPACING_OF(tensor) == DENSE;
 }
 
-INLINE global char *address(cursor at, int tensor) {
+INLINE index elements_to_column(cursor at, int tensor) {
+    if (ONE_COLUMN_AXIS && !LANES_ARE_ROWS)
+        return at.column * lane_step(at, tensor);
     int axes = ONE_COLUMN_AXIS ? 1 : (int)at.space->column_axes;
-    index elements = ONE_COLUMN_AXIS && !LANES_ARE_ROWS
-                         ? at.column * lane_step(at, tensor)
-                         : elements_to(at.space, tensor, at.column, INNER_COLUMN, 1, axes);
-    return at.row[tensor] + (long)elements * size_of(tensor);
+    return elements_to(at.space, tensor, at.column, INNER_COLUMN, 1, axes);
+}
+
+INLINE global char *address(cursor at, int tensor) {
+    return at.row[tensor] + (long)elements_to_column(at, tensor) * size_of(tensor);
 }
 
 INLINE bits load_bits(cursor at, int tensor) {

@@ -3,7 +3,8 @@
 
 typedef VECTOR(ushort) ushorts;
 
-#if CLANG_CPU && WIDTH == 16 && defined(__AVX512F__)
+#if CLANG_CPU && WIDTH == 16 && defined(__AVX512F__) &&                                            \
+    __has_builtin(__builtin_ia32_vcvtph2ps512_mask)
 // One instruction each, where PoCL's functions take five.
 INLINE floats from_halves(ushorts stored) {
     return __builtin_ia32_vcvtph2ps512_mask(as_short16(stored), (floats)(0), 0xFFFF, 4);
@@ -47,6 +48,17 @@ INLINE bits encode(int type, floats value) {
         return to_bits(exact);
     uints rounded = (exact + 0x7FFFU + ((exact >> 16) & 1U)) >> 16;
     return to_bits(value == value ? rounded : (uints)(0x7FC0U));
+}
+
+// Unlike the built-in, this takes a comparison's result for one lane as well as for several.
+INLINE bool any_lane(ints condition) {
+#if WIDTH == 1
+    return condition != 0;
+#elif CLANG_CPU && __has_builtin(__builtin_reduce_or)
+    return __builtin_reduce_or(condition) < 0;
+#else
+    return any(condition);
+#endif
 }
 
 INLINE floats if_finite(floats value, floats then, floats otherwise) {

@@ -38,10 +38,12 @@ typedef long index;
 #define SLOTS 9
 #define INNER_COLUMN 0
 #define INNER_ROW (SLOTS - 1)
+#define POSITION 7
 typedef struct {
     long rows, columns;
     long row_axes, column_axes;
     long present;
+    ulong seed, stream;
     long extent[SLOTS];
     long offset[8];
     long stride[8][SLOTS];
@@ -69,13 +71,15 @@ typedef struct {
 typedef struct {
     const layout *space;
     global char *row[TENSOR_COUNT]; // Where the row starts in each.
-    index column;
+    global char *scratch;
+    index row_number, column;
     int lanes;      // How many of a vector's lanes have an element here.
     bool streaming; // Whether the main output is aligned here, and should bypass the cache.
 } cursor;
 
 // Within a kernel: the cursor at row 0 and column 0.
-#define ORIGIN ((cursor){&space, {EACH_BUFFER(BUFFER_START)}, 0, WIDTH, false})
+#define ORIGIN                                                                                     \
+    ((cursor){&space, {EACH_BUFFER(BUFFER_START)}, (global char *)scratch, 0, 0, WIDTH, false})
 
 INLINE bool has(cursor at, int tensor) {
     return (at.space->present >> tensor) & 1;
@@ -100,11 +104,15 @@ INLINE index elements_to(const layout *space, int tensor, index position, int fi
     return elements;
 }
 
+INLINE index elements_to_row(const layout *space, int tensor, index row) {
+    return elements_to(space, tensor, row, INNER_ROW, -1, ONE_ROW_AXIS ? 1 : (int)space->row_axes);
+}
+
 INLINE cursor at_row(cursor origin, index row) {
-    int axes = ONE_ROW_AXIS ? 1 : (int)origin.space->row_axes;
     UNROLL
     for (int t = 0; t < TENSOR_COUNT; t++)
-        origin.row[t] += (long)elements_to(origin.space, t, row, INNER_ROW, -1, axes) * size_of(t);
+        origin.row[t] += (long)elements_to_row(origin.space, t, row) * size_of(t);
+    origin.row_number = row;
     return origin;
 }
 

@@ -4,8 +4,8 @@
 //
 // Everything is a vector. Where the lanes run along a row they agree on its summary; where they run
 // across rows, each has its own. So one formula serves every way of splitting the work.
-#include "lib/access.cl"
 #include "lib/team.cl"
+#include "lib/units.cl"
 
 // What is known of a row so far, and what is loaded of an element. The operator names the entries.
 typedef struct {
@@ -29,26 +29,6 @@ INLINE floats result(cursor at, element e, summary row);
 
 // Called by one member of the team, for outputs that have one element per row.
 INLINE void end_row(cursor at, summary row);
-
-// The columns in one vector.
-#define STEP (LANES_ARE_ROWS ? 1 : WIDTH)
-
-// A unit is what a team works on at once: a row, or as many rows as a vector has lanes.
-INLINE index count_units(cursor origin) {
-    index rows = (index)origin.space->rows;
-    index line = (index)origin.space->extent[INNER_ROW];
-    return LANES_ARE_ROWS && rows > 0 ? rows / line * divide_up(line, WIDTH) : rows;
-}
-
-INLINE cursor at_unit(cursor origin, index unit) {
-    if (!LANES_ARE_ROWS)
-        return at_row(origin, unit);
-    index line = (index)origin.space->extent[INNER_ROW];
-    index lines_before = ONE_ROW_AXIS ? 0 : unit / divide_up(line, WIDTH);
-    index first = (unit - lines_before * divide_up(line, WIDTH)) * WIDTH;
-    origin.lanes = (int)min(line - first, (index)WIDTH);
-    return at_row(origin, lines_before * line + first);
-}
 
 // From each work-item's sums to the averages over `count` columns.
 INLINE pair average(pair sums, index count, local float2 *exchange) {

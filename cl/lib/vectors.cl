@@ -7,11 +7,16 @@
 #endif
 
 // CPU drivers that are built on Clang accept its extensions. Those are used only where the
-// standard has no way to say something, or where the driver's own function is slow.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+// standard has no way to say something, or where the driver's own function is slow. The variants
+// for GPUs do without, so that a test of them on a CPU runs the code that a GPU would.
+#if !ALIGNED && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define CLANG_CPU 1
 #else
 #define CLANG_CPU 0
+#endif
+
+#ifndef __has_builtin
+#define __has_builtin(name) 0
 #endif
 
 #if WIDTH == 1
@@ -47,6 +52,7 @@ typedef VECTOR(float) floats;
 typedef VECTOR(int) ints;
 typedef VECTOR(uint) uints;
 #define as_floats VECTOR(as_float)
+#define as_ints VECTOR(as_int)
 #define as_uints VECTOR(as_uint)
 
 // Each lane of `bits` holds one element as it is stored, padded with zeros.

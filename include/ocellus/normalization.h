@@ -13,7 +13,7 @@ OCELLUS_BEGIN_DECLARATIONS
  *     y = (x - mean) * rstd * weight + bias
  *
  * Accuracy does not depend on how far the mean is from zero. An empty row has NaN for its mean and
- * rstd. A row whose squared deviations sum past f32's range (3e38) gives NaN, never a wrong y. */
+ * rstd. A row whose elements or squared deviations sum past f32's range (3e38) gives NaN. */
 typedef struct ocellus_layer_norm_args {
     size_t struct_size;
     const ocellus_tensor *x;      /* Float. */
@@ -58,6 +58,52 @@ typedef struct ocellus_layer_norm_backward_args {
 
 OCELLUS_API ocellus_status
 ocellus_layer_norm_backward(ocellus_context *ctx, const ocellus_layer_norm_backward_args *args);
+
+/* Local response normalisation along one axis, the channels. The window of channel c runs from
+ * c - L to c + R, clipped, where L = (size - 1) / 2 rounded down and R = size - 1 - L:
+ *
+ *     s = k + alpha * (the sum of x^2 over the window)
+ *     y = x * s^-beta
+ *
+ * Alpha is not divided by size; the manual converts other libraries' parameters. NCHW and
+ * channels-last are both fast, and so are the betas 0.5, 0.75 and 1. */
+typedef struct ocellus_lrn_args {
+    size_t struct_size;
+    const ocellus_tensor *x; /* Float. */
+    const ocellus_tensor *y; /* Output of x's shape and type. */
+    int64_t size;            /* 5. At least 1. */
+    double k;                /* 2. This and the next two must be finite. */
+    double alpha;            /* 1e-4 */
+    double beta;             /* 0.75 */
+    int64_t axis;            /* 1. A negative one counts from the end. */
+} ocellus_lrn_args;
+
+#define OCELLUS_LRN_INIT                                                                           \
+    { sizeof(ocellus_lrn_args), NULL, NULL, 5, 2.0, 1e-4, 0.75, 1 }
+
+OCELLUS_API ocellus_status ocellus_lrn(ocellus_context *ctx, const ocellus_lrn_args *args);
+
+/* The gradient of local response normalisation. It needs nothing from the forward call:
+ *
+ *     dx[j] = dy[j] * s[j]^-beta
+ *             - 2 * alpha * beta * x[j] * (the sum of dy * y / s from channel j - R to j + L) */
+typedef struct ocellus_lrn_backward_args {
+    size_t struct_size;
+    const ocellus_tensor *dy; /* Of x's shape and type. */
+    const ocellus_tensor *x;  /* Float. */
+    const ocellus_tensor *dx; /* Output of x's shape and type. */
+    int64_t size;             /* These five as in the forward call. */
+    double k;
+    double alpha;
+    double beta;
+    int64_t axis;
+} ocellus_lrn_backward_args;
+
+#define OCELLUS_LRN_BACKWARD_INIT                                                                  \
+    { sizeof(ocellus_lrn_backward_args), NULL, NULL, NULL, 5, 2.0, 1e-4, 0.75, 1 }
+
+OCELLUS_API ocellus_status ocellus_lrn_backward(ocellus_context *ctx,
+                                                const ocellus_lrn_backward_args *args);
 
 OCELLUS_END_DECLARATIONS
 

@@ -18,6 +18,7 @@
 #include <ocellus/context.h>
 #include <ocellus/elementwise.h>
 #include <ocellus/normalization.h>
+#include <ocellus/random.h>
 #include <ocellus/tensor.h>
 
 #endif

@@ -33,10 +33,7 @@ static unsigned unread(const problem *p) {
 extern const kernel_source add_update_source;
 
 const descriptor add_update_descriptor = {
-    .name = "add_update",
-    .source = &add_update_source,
-    .defaults = &(const args_type)OCELLUS_ADD_UPDATE_INIT,
-    .first_size = SIZE_THROUGH(args_type, bias),
+    DESCRIBE(add_update, OCELLUS_ADD_UPDATE_INIT, bias),
     .tensors =
         {
             [DST] = {FIELD(args_type, dst), IN_PLACE, ALL_TYPES, .may_be = BIT(DELTA)},

@@ -16,10 +16,7 @@ static ocellus_status check(const problem *p) {
 extern const kernel_source layer_norm_source;
 
 const descriptor layer_norm_descriptor = {
-    .name = "layer_norm",
-    .source = &layer_norm_source,
-    .defaults = &(const args_type)OCELLUS_LAYER_NORM_INIT,
-    .first_size = SIZE_THROUGH(args_type, epsilon),
+    DESCRIBE(layer_norm, OCELLUS_LAYER_NORM_INIT, epsilon),
     .tensors =
         {
             [X] = {FIELD(args_type, x), INPUT, FLOAT_TYPES},

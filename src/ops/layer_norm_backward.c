@@ -10,10 +10,7 @@ enum { DY, X, WEIGHT, MEAN, RSTD, DX, DWEIGHT, DBIAS };
 extern const kernel_source layer_norm_backward_source;
 
 const descriptor layer_norm_backward_descriptor = {
-    .name = "layer_norm_backward",
-    .source = &layer_norm_backward_source,
-    .defaults = &(const args_type)OCELLUS_LAYER_NORM_BACKWARD_INIT,
-    .first_size = SIZE_THROUGH(args_type, normalized_rank),
+    DESCRIBE(layer_norm_backward, OCELLUS_LAYER_NORM_BACKWARD_INIT, normalized_rank),
     .tensors =
         {
             [DY] = {FIELD(args_type, dy), INPUT, LEAD_TYPE, &lead_shape},

@@ -20,14 +20,20 @@ double scalar_named(const reference_call *call, const char *name) {
 void expect_real(const reference_call *call, const host_tensor *output, int64_t index, double value,
                  double bound) {
     if (output)
-        call->expect(call->listener, output, index, (expectation){.value = value, .bound = bound});
+        call->expect(call->listener, output, index, &(expectation){.value = value, .bound = bound},
+                     1);
 }
 
 void expect_integer(const reference_call *call, const host_tensor *output, int64_t index,
                     int64_t value) {
     if (output)
         call->expect(call->listener, output, index,
-                     (expectation){.value = (double)value, .integer = value});
+                     &(expectation){.value = (double)value, .integer = value}, 1);
+}
+
+void expect_one_of(const reference_call *call, const host_tensor *output, int64_t index,
+                   const outcomes *possible) {
+    call->expect(call->listener, output, index, possible->each, possible->count);
 }
 
 int64_t next_sampled(const reference_call *call, int64_t unit, int64_t count, int64_t size) {

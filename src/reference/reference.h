@@ -4,13 +4,23 @@
 
 #include "reference/host_tensor.h"
 
+#include <ocellus/random.h>
+
 enum { REFERENCE_MAX_FIELDS = 8 };
 
+// A float lies within `bound` of `value` before it is rounded to its type. So does an integer, but
+// with a bound of 0 it equals `integer`, which a double may not hold.
 typedef struct expectation {
-    // For a float output: before it is rounded to its type, it lies within `bound` of `value`.
     double value, bound;
-    int64_t integer; // For an integer output, which is exact.
+    int64_t integer;
 } expectation;
+
+// Where a sampler's decision lies within rounding of its threshold, either outcome is right.
+enum { MAX_OUTCOMES = 8 };
+typedef struct outcomes {
+    int count;
+    expectation each[MAX_OUTCOMES];
+} outcomes;
 
 typedef struct reference_call {
     // The tensors as they are before the call. Both lists end at the first entry without a name.
@@ -20,10 +30,14 @@ typedef struct reference_call {
         double value;
     } scalars[REFERENCE_MAX_FIELDS + 1];
 
+    ocellus_rng rng;
+
     // If not 0, only a sample of the outputs is computed, which takes about this many elements.
     int64_t sample_size;
 
-    void (*expect)(void *listener, const host_tensor *output, int64_t index, expectation wanted);
+    // Any one of the `count` expectations will do.
+    void (*expect)(void *listener, const host_tensor *output, int64_t index,
+                   const expectation *wanted, int count);
     void *listener;
 } reference_call;
 
@@ -42,6 +56,9 @@ void expect_real(const reference_call *call, const host_tensor *output, int64_t 
                  double bound);
 void expect_integer(const reference_call *call, const host_tensor *output, int64_t index,
                     int64_t value);
+
+void expect_one_of(const reference_call *call, const host_tensor *output, int64_t index,
+                   const outcomes *possible);
 
 // Loops over `count` units of `size` elements each, or over the call's sample of them, which has
 // the units at both ends and others at uneven gaps.

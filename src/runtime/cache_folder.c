@@ -37,7 +37,7 @@ static text default_root(void) {
 // The device's name in lower-case letters, digits and dashes, for people who look in the folder.
 static void add_label(text *path, const char *name) {
     for (int i = 0; name[i] && i < MAX_LABEL_LENGTH; i++) {
-        int c = name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : name[i];
+        int c = ascii_lower(name[i]);
         if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'))
             text_add(path, "%c", c);
         else if (!strchr("/-", path->chars[path->length - 1]))

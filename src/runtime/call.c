@@ -61,7 +61,7 @@ ocellus_status call_check_buffers(cl_context context, problem *call) {
 }
 
 ocellus_status call_from_args(cl_context context, const descriptor *op, const void *args,
-                              problem *call) {
+                              problem *call, ocellus_rng **rng) {
     // Room for any args struct: its size, and a word for each field.
     uint64_t ours[2 + MAX_TENSORS + MAX_SCALARS];
     TRY(sized_struct_read("args", args, op->first_size, ours, *(const size_t *)op->defaults));
@@ -73,6 +73,12 @@ ocellus_status call_from_args(cl_context context, const descriptor *op, const vo
             call->tensors[t] = *tensor;
             call->present |= BIT(t);
         }
+    }
+    if (op->rng_offset) {
+        *rng = *(ocellus_rng **)((char *)ours + op->rng_offset);
+        if (!*rng)
+            return INVALID("rng is required, but missing");
+        call->rng = **rng;
     }
     TRY(problem_prepare(call));
     return call_check_buffers(context, call);

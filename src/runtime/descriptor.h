@@ -4,7 +4,7 @@
 
 #include "runtime/common.h"
 
-#include <ocellus/tensor.h>
+#include <ocellus/random.h>
 
 enum { MAX_TENSORS = 8, MAX_SCALARS = 6, MAX_PARAMETERS = 8, MAX_VALUES = 16, MAX_VARIANTS = 8 };
 
@@ -21,8 +21,9 @@ typedef struct kernel_source {
 
 typedef enum tensor_role { INPUT = 1, OUTPUT = 2, IN_PLACE = INPUT | OUTPUT } tensor_role;
 
-// In a set of types: whichever type the operator's lead tensor has.
-enum { LEAD_TYPE = BIT(0) };
+// In a set of types: whichever type the operator's lead tensor has, and that type if it is a float
+// but any float otherwise.
+enum { LEAD_TYPE = BIT(0), LEAD_FLOAT = BIT(15) };
 
 // The shape that a tensor must have, given the scalars and the tensors that have no rule.
 typedef struct shape_rule {
@@ -93,6 +94,11 @@ typedef struct descriptor {
     scalar_field scalars[MAX_SCALARS + 1];
     int lead; // The tensor that the others' shapes and types follow.
 
+    // Of the pointer to an ocellus_rng in the args struct, or 0 if there is none. A call advances
+    // it by one for each element of the lead, or for each row if it draws rows.
+    size_t rng_offset;
+    bool draws_rows;
+
     // Optional. Checks the scalars, and the tensors that have no shape rule.
     ocellus_status (*check)(const problem *p);
 
@@ -103,7 +109,7 @@ typedef struct descriptor {
     unsigned (*unread)(const problem *p);
 
     // Ends with NULL. The guess is the first that suggests itself and accepts. The last one must
-    // accept every problem, also with each parameter at its least value.
+    // accept every problem, also with each parameter at its least value, if scratch allows.
     const variant *const *variants;
 } descriptor;
 

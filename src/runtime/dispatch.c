@@ -64,10 +64,13 @@ ocellus_status dispatch_call(ocellus_context *ctx, const problem *call) {
 
 ocellus_status dispatch(ocellus_context *ctx, const descriptor *op, const void *args) {
     problem call;
+    ocellus_rng *rng = NULL;
     ocellus_status status =
-        ctx ? call_from_args(ctx->context, op, args, &call) : INVALID("ctx is NULL");
+        ctx ? call_from_args(ctx->context, op, args, &call, &rng) : INVALID("ctx is NULL");
     if (status == OCELLUS_OK)
         status = dispatch_call(ctx, &call);
+    if (status == OCELLUS_OK && rng)
+        rng->offset += problem_draws(&call);
     if (status == OCELLUS_OK && ctx->recorder && problem_has_work(&call))
         recorder_note(ctx->recorder, &call);
     return context_report(ctx, op->name, status);

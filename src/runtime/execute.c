@@ -2,6 +2,8 @@
 
 #include "runtime/error.h"
 
+#include <inttypes.h>
+
 // OpenCL promises 1024 bytes for a kernel's arguments, and a pointer may take eight.
 _Static_assert(sizeof(layout) + (MAX_TENSORS + 2) * sizeof(int64_t) <= 1024, "too many arguments");
 
@@ -21,6 +23,10 @@ static ocellus_status reserve_scratch(ocellus_context *ctx, int64_t bytes) {
 
 ocellus_status execute_prepare(ocellus_context *ctx, const plan *steps, ready_plan *ready) {
     *ready = (ready_plan){.plan = steps};
+    if (steps->scratch_bytes > ctx->target.scratch_limit)
+        return FAIL(OCELLUS_OUT_OF_MEMORY,
+                    "the call needs %" PRId64 " bytes of scratch, but scratch_limit is %" PRId64,
+                    steps->scratch_bytes, ctx->target.scratch_limit);
     for (int i = 0; i < steps->launch_count; i++)
         TRY(jit_get(&ctx->kernels, &steps->launches[i], &ready->kernels[i]));
     return reserve_scratch(ctx, steps->scratch_bytes);

@@ -3,8 +3,6 @@
 #include "runtime/dtype.h"
 #include "runtime/problem.h"
 
-#include <stdlib.h>
-
 // An axis, with every tensor's stride along it.
 typedef struct shared_axis {
     int64_t extent;
@@ -27,6 +25,11 @@ static shared_axis line_up(const problem *p, int lead_axis) {
         if (axis >= 0 && axis < tensor->rank && tensor->shape[axis] > 1)
             out.stride[t] = tensor->strides[axis];
     }
+    if (p->op->rng_offset) {
+        out.stride[POSITION] = 1;
+        for (int axis = lead_axis + 1; axis < lead->rank; axis++)
+            out.stride[POSITION] *= lead->shape[axis];
+    }
     return out;
 }
 
@@ -36,6 +39,11 @@ static void reverse(problem *p, shared_axis *axis) {
         p->layout.offset[t] +=
             (axis->extent - 1) * axis->stride[t] * dtype_size(p->tensors[t].dtype);
         axis->stride[t] = -axis->stride[t];
+    }
+    uint64_t far_end = (uint64_t)((axis->extent - 1) * axis->stride[POSITION]);
+    if (p->op->rng_offset) {
+        p->layout.offset[POSITION] = (int64_t)((uint64_t)p->layout.offset[POSITION] + far_end);
+        axis->stride[POSITION] = -axis->stride[POSITION];
     }
 }
 
@@ -63,7 +71,7 @@ static void merge(axis_list *list) {
 }
 
 // The lead's axes in `wanted`, as few as they can be made and in the order of its memory.
-static void collect(problem *p, unsigned wanted, axis_list *list) {
+static void collect(problem *p, unsigned wanted, unsigned ordered, axis_list *list) {
     const ocellus_tensor *lead = problem_lead(p);
     list->count = 0;
     for (int a = lead->rank - 1; a >= 0; a--) {
@@ -75,7 +83,7 @@ static void collect(problem *p, unsigned wanted, axis_list *list) {
             return;
         }
         shared_axis axis = line_up(p, a);
-        if (axis.stride[p->op->lead] < 0)
+        if (axis.stride[p->op->lead] < 0 && !(ordered & BIT(a)))
             reverse(p, &axis);
         int i = list->count++;
         for (; i > 0 && place(&list->axes[i - 1], p->op->lead) > place(&axis, p->op->lead); i--)
@@ -108,7 +116,8 @@ static void set_axes(layout *space, const shared_axis *columns, int column_axes,
 }
 
 static void start_layout(problem *p) {
-    p->layout = (layout){.present = p->present};
+    p->layout = (layout){.present = p->present, .seed = p->rng.seed, .stream = p->rng.stream};
+    p->layout.offset[POSITION] = (int64_t)p->rng.offset;
     for (EACH_PRESENT(t, p))
         p->layout.offset[t] = p->tensors[t].offset;
     for (EACH_SCALAR(s, p->op)) {
@@ -118,19 +127,19 @@ static void start_layout(problem *p) {
     }
 }
 
-void layout_rows(problem *p, unsigned column_axes) {
+void layout_rows(problem *p, unsigned column_axes, unsigned ordered_axes) {
     start_layout(p);
     axis_list columns;
     axis_list rows;
-    collect(p, column_axes, &columns);
-    collect(p, ~column_axes, &rows);
+    collect(p, column_axes, ordered_axes, &columns);
+    collect(p, ~column_axes, ordered_axes, &rows);
     set_axes(&p->layout, columns.axes, columns.count, rows.axes, rows.count);
 }
 
 void layout_elements(problem *p) {
     start_layout(p);
     axis_list all;
-    collect(p, ~0U, &all);
+    collect(p, ~0U, 0, &all);
     int column_axes = all.count > 0;
     set_axes(&p->layout, all.axes, column_axes, all.axes + column_axes, all.count - column_axes);
 }
@@ -155,4 +164,10 @@ int layout_row_alignment(const problem *p) {
             starts |= (uint64_t)space->stride[t][INNER_ROW - i];
     }
     return 1 << __builtin_ctzll(starts);
+}
+
+int64_t layout_row_units(const layout *space, int width, int slot) {
+    if (slot != INNER_ROW || space->rows == 0)
+        return space->rows;
+    return space->rows / space->extent[slot] * divide_up(space->extent[slot], width);
 }

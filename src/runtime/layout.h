@@ -7,11 +7,16 @@
 // at least one of each. So a kernel finds every axis at a constant index.
 enum { LAYOUT_SLOTS = OCELLUS_MAX_RANK + 1, INNER_COLUMN = 0, INNER_ROW = LAYOUT_SLOTS - 1 };
 
+// In an operator that draws elements, this place among the tensors holds no memory: its offset and
+// strides give each element's position in the random sequence.
+enum { POSITION = MAX_TENSORS - 1 };
+
 // Passed to every kernel by value. cl/lib/layout.cl declares the same struct.
 typedef struct layout {
     int64_t rows, columns;
     int64_t row_axes, column_axes;
     int64_t present; // BIT(index) of each tensor that the call has.
+    uint64_t seed, stream;
     int64_t extent[LAYOUT_SLOTS];
     int64_t offset[MAX_TENSORS];               // In bytes.
     int64_t stride[MAX_TENSORS][LAYOUT_SLOTS]; // In elements.
@@ -21,8 +26,9 @@ typedef struct layout {
 
 // In both of these, the lead tensor has all the axes, and its strides decide their order.
 
-// For operators that work along rows: the lead's axes in column_axes become the columns.
-void layout_rows(problem *p, unsigned column_axes);
+// For operators that work along rows: the lead's axes in column_axes become the columns. An axis
+// may be walked from either end, unless it is in ordered_axes.
+void layout_rows(problem *p, unsigned column_axes, unsigned ordered_axes);
 
 // For operators that treat each element alone: the innermost run in memory becomes the columns.
 void layout_elements(problem *p);
@@ -35,3 +41,6 @@ spacing layout_spacing(const layout *space, int tensor, int slot);
 // The most elements, as a power of two up to 16, to which the start of every row is aligned in
 // every tensor with dense columns.
 int layout_row_alignment(const problem *p);
+
+// The rows, or the vectors of rows if `width` lanes run along INNER_ROW, as cl/lib/units.cl counts.
+int64_t layout_row_units(const layout *space, int width, int slot);

@@ -100,6 +100,10 @@ void launch_vectors(launch *step, const problem *p, int width, int slot) {
             problem_has(p, t) ? layout_spacing(&p->layout, t, slot) : usual_spacing(p, t, slot);
         spacings |= (int64_t)(width == 1 ? STRIDED : kind) << (4 * t);
     }
+    if (p->op->rng_offset && width > 1)
+        spacings |= (int64_t)layout_spacing(&p->layout, POSITION, slot) << (4 * POSITION);
+    else if (p->op->rng_offset)
+        spacings |= (int64_t)STRIDED << (4 * POSITION);
     launch_define(step, "WIDTH", width);
     launch_define(step, "LANE_SLOT", slot);
     launch_define(step, "SPACINGS", spacings);

@@ -56,7 +56,8 @@ struct plan {
 // Returns false if the variant declines, or if its plan is beyond the target's limits.
 bool plan_make(plan *out, const problem *p, const target *on, const choice *c);
 
-// Plans the untuned guess.
+// Plans the untuned guess. That may be a last resort with more scratch than is allowed, which
+// execute_prepare then refuses.
 void plan_guess(plan *out, const problem *p, const target *on);
 
 // For variants: adds a launch of at least `items` work-items, and defines what cl/lib/layout.cl

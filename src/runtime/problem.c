@@ -5,6 +5,8 @@
 #include "runtime/geometry.h"
 #include "runtime/overlap.h"
 
+#include <inttypes.h>
+
 static void derive_lead_shape(const problem *p, ocellus_tensor *expected) {
     *expected = *problem_lead(p);
 }
@@ -20,14 +22,21 @@ void problem_start(problem *p, const descriptor *op, const void *args) {
     }
 }
 
+static bool follows_lead(const problem *p, int tensor) {
+    unsigned types = p->op->tensors[tensor].types;
+    return (types & LEAD_TYPE) || ((types & LEAD_FLOAT) && dtype_is_float(problem_lead(p)->dtype));
+}
+
 static unsigned allowed_types(const problem *p, int tensor) {
     unsigned types = p->op->tensors[tensor].types;
-    return types & LEAD_TYPE ? (types & ALL_TYPES) | BIT(problem_lead(p)->dtype) : types;
+    if (follows_lead(p, tensor))
+        return (types & ALL_TYPES) | BIT(problem_lead(p)->dtype);
+    return types & LEAD_FLOAT ? FLOAT_TYPES : types;
 }
 
 ocellus_dtype problem_default_type(const problem *p, int tensor) {
-    unsigned types = p->op->tensors[tensor].types;
-    return types & LEAD_TYPE ? problem_lead(p)->dtype : (ocellus_dtype)__builtin_ctz(types);
+    return follows_lead(p, tensor) ? problem_lead(p)->dtype
+                                   : (ocellus_dtype)__builtin_ctz(allowed_types(p, tensor));
 }
 
 static ocellus_status check_type(const problem *p, int t) {
@@ -36,7 +45,7 @@ static ocellus_status check_type(const problem *p, int t) {
     unsigned allowed = allowed_types(p, t);
     if (allowed & BIT(dtype))
         return OCELLUS_OK;
-    if (field->types & LEAD_TYPE)
+    if (follows_lead(p, t))
         return INVALID("%s is %s, but must be %s when %s is %s", field->name, dtype_name(dtype),
                        dtype_set_text(allowed).chars, p->op->tensors[p->op->lead].name,
                        dtype_name(problem_lead(p)->dtype));
@@ -82,13 +91,26 @@ ocellus_status problem_check_basis(const problem *p) {
     return p->op->check ? p->op->check(p) : OCELLUS_OK;
 }
 
+uint64_t problem_draws(const problem *p) {
+    return (uint64_t)(p->op->draws_rows ? p->layout.rows : geometry_count(problem_lead(p)));
+}
+
+static ocellus_status check_rng(const problem *p) {
+    if (p->rng.stream > OCELLUS_RNG_MAX_STREAM)
+        return INVALID("rng has stream %" PRIu64 ", but streams are below 2^48", p->rng.stream);
+    if (problem_draws(p) > UINT64_MAX - p->rng.offset)
+        return INVALID("rng has offset %" PRIu64 ", and %" PRIu64 " more would pass 2^64 - 1",
+                       p->rng.offset, problem_draws(p));
+    return OCELLUS_OK;
+}
+
 ocellus_status problem_prepare(problem *p) {
     TRY(problem_check_basis(p));
     for (EACH_TENSOR(t, p->op))
         if (p->op->tensors[t].shape)
             TRY(check_tensor(p, t));
     p->op->arrange(p);
-    return OCELLUS_OK;
+    return p->op->rng_offset ? check_rng(p) : OCELLUS_OK;
 }
 
 bool problem_has_work(const problem *p) {

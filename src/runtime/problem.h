@@ -11,6 +11,7 @@ struct problem {
     unsigned present; // BIT(index) of each tensor that is given.
     ocellus_tensor tensors[MAX_TENSORS];
     double scalars[MAX_SCALARS];
+    ocellus_rng rng;
 
     // For an output that is the very same view as an input, BIT(index) of that input.
     unsigned same_as[MAX_TENSORS];
@@ -19,6 +20,7 @@ struct problem {
     int skew[MAX_TENSORS];
 
     layout layout;
+    int64_t depth; // A third size that decides speed, beside the rows and columns, or 0.
 };
 
 #define EACH_PRESENT(t, p)                                                                         \
@@ -58,6 +60,9 @@ ocellus_status problem_check_basis(const problem *p);
 
 // Checks all that can be checked without buffers, then arranges the layout.
 ocellus_status problem_prepare(problem *p);
+
+// How far a call advances its random state.
+uint64_t problem_draws(const problem *p);
 
 bool problem_has_work(const problem *p);
 

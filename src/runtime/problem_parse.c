@@ -13,6 +13,7 @@
 typedef struct named_values {
     const char *tensors[MAX_TENSORS];
     const char *scalars[MAX_SCALARS];
+    const char *rng[RNG_FIELDS];
 } named_values;
 
 static int find_tensor(const descriptor *op, const char *name) {
@@ -22,24 +23,26 @@ static int find_tensor(const descriptor *op, const char *name) {
     return -1;
 }
 
+// Takes a field's place if it has the name, and lists it for the message in case none has.
+static void offer_field(const char *field, const char **place, const char *name, const char ***slot,
+                        text *known) {
+    if (text_matches(name, field))
+        *slot = place;
+    else if (!*slot)
+        text_add_item(known, field);
+}
+
 static ocellus_status find_field(const descriptor *op, const char *name, named_values *values,
                                  const char ***slot) {
-    int tensor = find_tensor(op, name);
-    if (tensor >= 0) {
-        *slot = &values->tensors[tensor];
-        return OCELLUS_OK;
-    }
-    for (EACH_SCALAR(s, op)) {
-        if (text_matches(name, op->scalars[s].name)) {
-            *slot = &values->scalars[s];
-            return OCELLUS_OK;
-        }
-    }
     text known = {0};
     for (EACH_TENSOR(t, op))
-        text_add_item(&known, op->tensors[t].name);
+        offer_field(op->tensors[t].name, &values->tensors[t], name, slot, &known);
     for (EACH_SCALAR(s, op))
-        text_add_item(&known, op->scalars[s].name);
+        offer_field(op->scalars[s].name, &values->scalars[s], name, slot, &known);
+    for (int i = 0; op->rng_offset && i < RNG_FIELDS; i++)
+        offer_field(rng_field_names[i], &values->rng[i], name, slot, &known);
+    if (*slot)
+        return OCELLUS_OK;
     return INVALID("\"%s\" is no field; expected one of %s", name, known.chars);
 }
 
@@ -63,6 +66,19 @@ static ocellus_status read_scalar(problem *p, int s, const char *value) {
         (field->kind == WHOLE && !scalar_is_whole(p->scalars[s])))
         return INVALID("%s is \"%s\"; expected %s", field->name, value,
                        field->kind == WHOLE ? "a whole number" : "a number");
+    return OCELLUS_OK;
+}
+
+static ocellus_status read_rng(problem *p, const named_values *values) {
+    uint64_t *state[] = {&p->rng.seed, &p->rng.stream, &p->rng.offset};
+    for (int i = 0; i < RNG_FIELDS; i++) {
+        const char *digits = values->rng[i] ? values->rng[i] : "0";
+        errno = 0;
+        *state[i] = strtoull(digits, NULL, 10);
+        if (!*digits || digits[strspn(digits, "0123456789")] || errno == ERANGE)
+            return INVALID("%s is \"%s\"; expected a whole number from 0 to 2^64 - 1",
+                           rng_field_names[i], digits);
+    }
     return OCELLUS_OK;
 }
 
@@ -175,6 +191,7 @@ static ocellus_status read_fields(problem *p, char **rest) {
     for (EACH_SCALAR(s, op))
         if (values.scalars[s])
             TRY(read_scalar(p, s, values.scalars[s]));
+    TRY(read_rng(p, &values));
     TRY(read_tensor(p, op->lead, values.tensors[op->lead] ? values.tensors[op->lead] : ""));
     TRY(read_tensors(p, &values, false));
     TRY(problem_check_basis(p));

@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+const char *const rng_field_names[] = {"seed", "stream", "offset"};
+
 // Of two tensors that are the same view, the lead or else the input is described, and the other is
 // given by its name. Returns the one that `t` is given by, or -1.
 static int original_of(const problem *p, int t) {
@@ -64,5 +66,9 @@ text problem_text(const problem *p) {
     for (EACH_SCALAR(s, p->op))
         if (p->scalars[s] != defaults.scalars[s])
             text_add(&line, " %s=%s", p->op->scalars[s].name, text_of_number(p->scalars[s]).chars);
+    const uint64_t state[] = {p->rng.seed, p->rng.stream, p->rng.offset};
+    for (int i = 0; i < RNG_FIELDS; i++)
+        if (state[i] != 0)
+            text_add(&line, " %s=%" PRIu64, rng_field_names[i], state[i]);
     return line;
 }

@@ -8,6 +8,10 @@
 // The longest line that is parsed, in bytes. Every line that problem_text writes is shorter.
 enum { MAX_PROBLEM_LENGTH = TEXT_CAPACITY - 1 };
 
+// The names of the fields of an ocellus_rng, in its order.
+enum { RNG_FIELDS = 3 };
+extern const char *const rng_field_names[RNG_FIELDS];
+
 // The shortest line that parses back to the problem.
 text problem_text(const problem *p);
 

@@ -125,6 +125,7 @@ ocellus_status recorder_create(const logger *log, recorder **out) {
 static group *find_group(recorder *rec, signature key) {
     key.rows = power_of_two_above(key.rows);
     key.columns = power_of_two_above(key.columns);
+    key.depth = power_of_two_above(key.depth);
     key.alignment = 0; // It comes and goes as a length varies.
     group **link = &rec->buckets[signature_hash(&key) % BUCKETS];
     while (*link && !signature_equal(&(*link)->key, &key))
@@ -146,7 +147,10 @@ static void count_call(group *g, const signature *key, const problem *p) {
         if (outweighs(rarest, t))
             rarest = t;
     }
-    char *line = strdup(problem_text(p).chars);
+    // A program's seed is no business of the tuner's.
+    problem unseeded = *p;
+    unseeded.rng = (ocellus_rng){0};
+    char *line = strdup(problem_text(&unseeded).chars);
     if (!line)
         return;
     g->varies |= rarest->line != NULL;

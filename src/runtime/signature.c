@@ -24,16 +24,18 @@ signature signature_of(const problem *p) {
             kind = hash_word(kind, pattern);
         detail = hash_word(detail, pattern + 8 * (p->tensors[t].dtype + 16ULL * p->same_as[t]));
     }
-    return (signature){kind, detail, layout_row_alignment(p), space->rows, space->columns};
+    return (signature){kind,        detail,         layout_row_alignment(p),
+                       space->rows, space->columns, p->depth};
 }
 
 bool signature_equal(const signature *a, const signature *b) {
     return a->kind == b->kind && a->detail == b->detail && a->alignment == b->alignment &&
-           a->rows == b->rows && a->columns == b->columns;
+           a->rows == b->rows && a->columns == b->columns && a->depth == b->depth;
 }
 
 uint64_t signature_hash(const signature *key) {
     uint64_t hash = hash_word(key->kind ^ key->detail, (uint64_t)key->alignment);
+    hash = hash_word(hash, (uint64_t)key->depth);
     return hash_word(hash_word(hash, (uint64_t)key->rows), (uint64_t)key->columns);
 }
 
@@ -47,6 +49,6 @@ double signature_distance(const signature *a, const signature *b) {
     // A row's length decides how work is split, and the whole size decides what the caches hold.
     double columns = doublings(a->columns, b->columns);
     double size = columns + doublings(a->rows, b->rows);
-    return fabs(columns) + fabs(size) + 0.5 * (a->detail != b->detail) +
-           0.5 * (a->alignment != b->alignment);
+    return fabs(columns) + fabs(doublings(a->depth, b->depth)) + fabs(size) +
+           0.5 * (a->detail != b->detail) + 0.5 * (a->alignment != b->alignment);
 }

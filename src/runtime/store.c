@@ -16,8 +16,8 @@ static int compare_keys(const void *left, const void *right) {
     const signature *a = &((const store_record *)left)->key;
     const signature *b = &((const store_record *)right)->key;
     int order[] = {COMPARE(a->columns, b->columns), COMPARE(a->rows, b->rows),
-                   COMPARE(a->kind, b->kind), COMPARE(a->detail, b->detail),
-                   COMPARE(a->alignment, b->alignment)};
+                   COMPARE(a->depth, b->depth),     COMPARE(a->kind, b->kind),
+                   COMPARE(a->detail, b->detail),   COMPARE(a->alignment, b->alignment)};
     for (int i = 0; i < COUNT_OF(order); i++)
         if (order[i] != 0)
             return order[i];

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 // The program that we are linked into may have set a locale with a decimal comma.
 static locale_t c_locale;
@@ -36,7 +35,11 @@ void text_add(text *out, const char *format, ...) {
 }
 
 void text_add_item(text *list, const char *item) {
-    text_add(list, "%s%s", list->length > 0 ? ", " : "", item);
+    const char *parts[] = {list->length > 0 ? ", " : "", item};
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        for (const char *c = parts[i]; *c && list->length < TEXT_CAPACITY - 1; c++)
+            list->chars[list->length++] = *c;
+    list->chars[list->length] = '\0';
 }
 
 text text_of_number(double value) {
@@ -65,9 +68,12 @@ size_t byte_order_mark_length(const char *string) {
     return strncmp(string, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
+int ascii_lower(int c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
 bool text_matches(const char *word, const char *name) {
-    locale_t previous = use_c_locale();
-    bool matches = strcasecmp(word, name) == 0;
-    uselocale(previous);
-    return matches;
+    for (; *word && ascii_lower(*word) == ascii_lower(*name); word++)
+        name++;
+    return !*word && !*name;
 }

@@ -27,5 +27,8 @@ bool text_to_number(const char *word, double *value);
 // The bytes of the mark that some editors put before UTF-8 text: 3, or 0 if there is none.
 size_t byte_order_mark_length(const char *string);
 
+// Unlike tolower, the same in Turkish.
+int ascii_lower(int c);
+
 // Whether word is name, in any ASCII letter case.
 bool text_matches(const char *word, const char *name);

@@ -47,7 +47,7 @@ static void launch_sums(plan *out, int group_size, int width, int slot) {
     enum { LEAST_UNITS = 16, CACHED_ELEMENTS = 32768, CPU_ITEMS = 16, GPU_ITEMS = 2048 };
     const problem *p = out->problem;
     const target *on = out->target;
-    int64_t units = count_row_units(&p->layout, width, slot);
+    int64_t units = layout_row_units(&p->layout, width, slot);
     int64_t per_band = divide_up(p->layout.columns, slot == INNER_ROW ? 1 : width);
     int64_t bands = divide_up(on->compute_units * (on->is_cpu ? CPU_ITEMS : GPU_ITEMS), per_band);
     if (on->is_cpu)
@@ -137,7 +137,7 @@ static bool plan_split(plan *out, const int *values) {
     return plan_apart(out, values, &split_rows, width, INNER_COLUMN);
 }
 
-static bool suggest_plain(const problem *p, const target *on, int64_t *values) {
+static bool suggest_plain_rows(const problem *p, const target *on, int64_t *values) {
     return plain_rows.suggest(p, on, values);
 }
 
@@ -172,7 +172,7 @@ static const variant split = {
     suggest_split,
     plan_split,
 };
-static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain};
+static const variant plain = {"plain", {&group_size_parameter}, suggest_plain_rows, plan_plain};
 
 const variant *const column_sum_variants[] = {
     &lanes, &item_per_band, &group_per_band, &split, &plain, NULL,

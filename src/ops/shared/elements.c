@@ -21,7 +21,7 @@ static bool plan_item_per_run(plan *out, const int *values) {
     launch *step = plan_launch(out, "item_per_run", divide_up(element_count(p), values[SHARE]),
                                values[GROUP_SIZE]);
     step->share = values[SHARE];
-    launch_vectors(step, p, values[WIDTH], INNER_COLUMN);
+    launch_vectors(step, p, p->layout.column_axes > 1 ? 1 : values[WIDTH], INNER_COLUMN);
     launch_streaming(step, p, values[STREAMING]);
     return true;
 }
@@ -53,12 +53,6 @@ static bool plan_coalesced(plan *out, const int *values) {
     return true;
 }
 
-static bool suggest_plain(const problem *p, const target *on, int64_t *values) {
-    (void)p;
-    values[GROUP_SIZE] = suggest_group_size(on);
-    return true;
-}
-
 static bool plan_plain(plan *out, const int *values) {
     launch_coalesced(out, values[GROUP_SIZE], 1, 1);
     return true;
@@ -82,3 +76,11 @@ static const variant coalesced = {
 static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain};
 
 const variant *const element_variants[] = {&item_per_run, &coalesced, &plain, NULL};
+
+void launch_elements(plan *out, int group_size) {
+    choice guess;
+    if (!choice_suggest(&item_per_run, out->problem, out->target, &guess))
+        choice_suggest(&coalesced, out->problem, out->target, &guess);
+    guess.values[GROUP_SIZE] = group_size;
+    guess.variant->plan(out, guess.values);
+}

@@ -1,6 +1,10 @@
 // The variants of every operator whose kernel includes cl/lib/elements.cl.
 #pragma once
 
-#include "runtime/descriptor.h"
+#include "runtime/plan.h"
 
 extern const variant *const element_variants[];
+
+// For operators that end with such a kernel: adds the guess for this kind of device, with the given
+// size of group.
+void launch_elements(plan *out, int group_size);

@@ -30,5 +30,5 @@ ocellus_status check_normalized_rank(const problem *p) {
 }
 
 void arrange_normalized_axes(problem *p) {
-    layout_rows(p, ~0U << leading_rank(p));
+    layout_rows(p, ~0U << leading_rank(p), 0);
 }

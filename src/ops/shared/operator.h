@@ -9,7 +9,12 @@
 
 #include <ocellus/ocellus.h>
 
-enum { ONLY_F32 = BIT(OCELLUS_F32), LEAD_OR_F32 = LEAD_TYPE | ONLY_F32 };
+enum {
+    ONLY_F32 = BIT(OCELLUS_F32),
+    ONLY_U8 = BIT(OCELLUS_U8),
+    LEAD_OR_F32 = LEAD_TYPE | ONLY_F32,
+    INDEX_TYPES = BIT(OCELLUS_I32) | BIT(OCELLUS_I64),
+};
 
 // Refuses a scalar unless `holds`, with "NAME is VALUE, but must be RULE".
 ocellus_status require_scalar(const problem *p, int scalar, bool holds, const char *rule);
@@ -19,3 +24,16 @@ ocellus_status require_fits_f32(const problem *p, int scalar);
 
 ocellus_status require_finite(const problem *p, int scalar);
 ocellus_status require_finite_and_not_negative(const problem *p, int scalar);
+
+// Refuses a tensor, if it is present, whose type does not hold every number below `count`.
+ocellus_status require_holds_indices(const problem *p, int tensor, int64_t count);
+
+// For a scalar that names one of the lead's axes, from the end if it is negative.
+ocellus_status require_axis(const problem *p, int scalar);
+int axis_of(const problem *p, int scalar);
+
+// The parts of a descriptor that follow from the operator's name, for a file that has defined
+// args_type. `last` is the last field of the struct's first release.
+#define DESCRIBE(op, initializer, last)                                                            \
+    .name = #op, .source = &op##_source, .defaults = &(const args_type)initializer,                \
+    .first_size = SIZE_THROUGH(args_type, last)

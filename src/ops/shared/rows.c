@@ -37,16 +37,10 @@ static bool allows_teams(const target *on, int group_size) {
     return !on->is_cpu || group_size <= MAX_CPU_TEAM_GROUP;
 }
 
-int64_t count_row_units(const layout *space, int width, int slot) {
-    if (slot != INNER_ROW || space->rows == 0)
-        return space->rows;
-    return space->rows / space->extent[slot] * divide_up(space->extent[slot], width);
-}
-
 // Launches a kernel in which each work-item takes `share` units alone.
 static launch *launch_lone_items(plan *out, const char *kernel, int group_size, int width, int slot,
                                  int64_t share) {
-    int64_t units = count_row_units(&out->problem->layout, width, slot);
+    int64_t units = layout_row_units(&out->problem->layout, width, slot);
     launch *step = plan_launch(out, kernel, divide_up(units, share), group_size);
     step->share = share;
     launch_vectors(step, out->problem, width, slot);
@@ -170,7 +164,7 @@ static bool plan_split_rows(plan *out, const int *values) {
     return allows_teams(out->target, team);
 }
 
-static bool suggest_plain(const problem *p, const target *on, int64_t *values) {
+static bool suggest_plain_rows(const problem *p, const target *on, int64_t *values) {
     values[ROW_GROUP_SIZE] = smaller(suggest_group_size(on), p->layout.rows / on->compute_units);
     return true;
 }
@@ -206,7 +200,7 @@ const variant split_rows = {
     suggest_split_rows,
     plan_split_rows,
 };
-const variant plain_rows = {"plain", {&group_size_parameter}, suggest_plain, plan_plain};
+const variant plain_rows = {"plain", {&group_size_parameter}, suggest_plain_rows, plan_plain};
 
 const variant *const row_variants[] = {
     &lane_per_row, &item_per_row, &group_per_row, &split_rows, &plain_rows, NULL,

@@ -26,6 +26,3 @@ void launch_item_per_row(plan *out, const char *kernel, const int *values, int64
 // of group_per_row. Returns false if a work-item would hold more than `most_held` elements.
 bool launch_group_per_row(plan *out, const char *kernel, const int *values, int64_t rows,
                           int most_held);
-
-// The units of work in a launch whose vectors have `width` lanes along the axis in `slot`.
-int64_t count_row_units(const layout *space, int width, int slot);

@@ -13,6 +13,12 @@ int64_t suggest_group_size(const target *on) {
     return smaller(on->max_group_size, on->is_cpu ? 64 : 256);
 }
 
+bool suggest_plain(const problem *p, const target *on, int64_t *values) {
+    (void)p;
+    values[0] = suggest_group_size(on);
+    return true;
+}
+
 int64_t suggest_width(const problem *p, const target *on) {
     return on->is_cpu ? on->vector_width : 16 / dtype_size(problem_lead(p)->dtype);
 }

@@ -1,0 +1,111 @@
+// Each result loads its whole window, and leaves it to the cache that neighbours load the same.
+// That takes any size of window. It also lets a CPU run along each plane of NCHW from end to end,
+// so that its stores can be aligned and streamed. Lanes are rows.
+#ifdef KERNEL_direct
+
+#define IS_LONG (BEFORE < 0)
+
+// With two passes, the first stores each channel's spread in scratch, so that the gradient of a
+// long window does not take the square of its length.
+enum { ONLY_PASS, FIRST_PASS, SECOND_PASS };
+
+INLINE index reach_before(cursor at) {
+    return IS_LONG ? (index)at.space->whole[REACH_BEFORE] : BEFORE;
+}
+
+INLINE index reach_after(cursor at) {
+    return IS_LONG ? (index)at.space->whole[REACH_AFTER] : AFTER;
+}
+
+// A short window unrolls. A long one is clipped first, and its sum is compensated.
+#if IS_LONG
+#define EACH_IN_WINDOW(c, at, before, after)                                                       \
+    for (index c = max((at).column - (before), (index)0);                                          \
+         c <= min((at).column + (after), (index)(at).space->columns - 1); c++)
+#define add_term add_compensated
+#else
+#define EACH_IN_WINDOW(c, at, before, after)                                                       \
+    UNROLL                                                                                         \
+    for (index i = -(before), c = (at).column + i; i <= (after); i++, c++)                         \
+        if (c >= 0 && c < (index)(at).space->columns)
+#define add_term(total, excess, term) (*(total) += (term), (void)(excess))
+#endif
+
+INLINE weighed weigh_at(cursor at) {
+    floats squares = 0;
+    floats excess = 0;
+    EACH_IN_WINDOW(c, at, reach_before(at), reach_after(at)) {
+        floats x = load(at_column(at, c), X);
+        add_term(&squares, &excess, x * x);
+    }
+    return weigh(at, load(at, X), load(at, GRADIENT), squares);
+}
+
+INLINE global char *spread_in_scratch(cursor at) {
+    return at.scratch + ((long)at.column * at.space->rows + at.row_number) * sizeof(float);
+}
+
+INLINE floats spread_at(cursor at) {
+    if (PASS == ONLY_PASS)
+        return weigh_at(at).spread;
+    return decode(F32, gather(sizeof(float), spread_in_scratch(at), 1, at.lanes));
+}
+
+INLINE void compute(cursor at) {
+    weighed here = weigh_at(at);
+    if (PASS == FIRST_PASS) {
+        scatter(sizeof(float), spread_in_scratch(at), 1, at.lanes, encode(F32, here.spread));
+    } else if (BACKWARD) {
+        floats spreads = 0;
+        floats excess = 0;
+        EACH_IN_WINDOW(c, at, reach_after(at), reach_before(at)) {
+            add_term(&spreads, &excess, spread_at(at_column(at, c)));
+        }
+        store(at, MAIN_OUTPUT, gradient_of(at, load(at, X), here.own, spreads));
+    } else {
+        store(at, MAIN_OUTPUT, here.own);
+    }
+}
+
+INLINE void step_along_rows(cursor *at, int lanes) {
+    at->row_number += lanes;
+    UNROLL
+    for (int t = 0; t < TENSOR_COUNT; t++)
+        at->row[t] += (long)(lanes * lane_step(*at, t)) * size_of(t);
+}
+
+INLINE void compute_run(cursor at, index left) {
+    while (left > 0) {
+        int head = columns_to_alignment(at);
+        if (head > 0 || left < WIDTH) {
+            cursor part = at;
+            part.lanes = (int)min(left, (index)(head > 0 ? head : WIDTH));
+            compute(part);
+            step_along_rows(&at, part.lanes);
+            left -= part.lanes;
+        }
+        for (at.streaming = STREAMING; left >= WIDTH; left -= WIDTH) {
+            compute(at);
+            step_along_rows(&at, WIDTH);
+        }
+        at.streaming = false;
+    }
+}
+
+// A work-item takes a run of `share` rows in one channel. A CPU goes on to the next channel, whose
+// window it mostly has in cache. Runs of one follow memory, so that a GPU's accesses coalesce.
+KERNEL(direct) {
+    index channels = (index)space.columns;
+    index line = (index)space.extent[INNER_ROW];
+    index runs = divide_up(line, (index)share);
+    bool channels_first = share > 1 || space.stride[X][INNER_COLUMN] == 1;
+    for (index item = (index)get_global_id(0); item < (index)space.rows / line * runs * channels;
+         item += (index)get_global_size(0)) {
+        index within = item % (runs * channels);
+        index channel = channels_first ? within % channels : within / runs;
+        index first = (channels_first ? within / channels : within % runs) * (index)share;
+        cursor at = at_row(ORIGIN, item / (runs * channels) * line + first);
+        compute_run(at_column(at, channel), min((index)share, line - first));
+    }
+}
+#endif

@@ -1,0 +1,114 @@
+// A work-item walks along the channels with the window in registers, so each element is loaded once
+// and each power taken once. Every window is summed afresh: a running sum would lose small terms
+// behind a large one. Lanes are rows for NCHW, and channels for channels-last.
+#ifdef KERNEL_slide
+
+// The vectors that a window reaches to either side, and a history with that many on both.
+#define REACH ((AFTER + STEP - 1) / STEP)
+#define HISTORY (2 * REACH + 1)
+
+INLINE void push(floats *history, floats newest) {
+    UNROLL
+    for (int i = 0; i + 1 < HISTORY; i++)
+        history[i] = history[i + 1];
+    history[HISTORY - 1] = newest;
+}
+
+// The vector `offset` channels from the middle of a history. Along the lanes this is one shuffle.
+INLINE floats shifted(const floats *history, int offset) {
+    if (STEP == 1)
+        return history[REACH + offset];
+    int start = REACH * WIDTH + offset;
+    float both[2 * WIDTH];
+    float each[WIDTH];
+    store_vector(private, float, both, history[start / WIDTH]);
+    store_vector(private, float, both + WIDTH, history[(start + WIDTH - 1) / WIDTH]);
+    UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        each[lane] = both[start % WIDTH + lane];
+    return load_vector(private, float, each);
+}
+
+INLINE floats sum_window(const floats *history, int before, int after) {
+    floats sum = shifted(history, -before);
+    UNROLL
+    for (int offset = 1 - before; offset <= after; offset++)
+        sum += shifted(history, offset);
+    return sum;
+}
+
+INLINE bool is_channel(cursor at, index channel) {
+    return channel >= 0 && channel < (index)at.space->columns;
+}
+
+INLINE cursor at_channel(cursor at, index channel) {
+    at.column = channel;
+    if (STEP > 1)
+        at.lanes = (int)min((index)at.space->columns - channel, (index)WIDTH);
+    return at;
+}
+
+INLINE floats zero_past_end(cursor at, floats value) {
+    return STEP > 1 && at.lanes < WIDTH ? (lane_numbers() < at.lanes ? value : (floats)(0)) : value;
+}
+
+// A CPU's prefetcher cannot follow a stream for each channel, so the next rows are asked for here.
+INLINE floats load_ahead(cursor at, int tensor) {
+    if (LANES_ARE_ROWS)
+        fetch_soon(address(at, tensor) + 2 * WIDTH * size_of(tensor));
+    return load(at, tensor);
+}
+
+// The loads run REACH vectors ahead of the channel that is weighed, and in the gradient that one
+// runs as far ahead of the result.
+INLINE void slide_along(cursor row, index begin, index end) {
+    floats xs[HISTORY] = {0};
+    floats squares[HISTORY] = {0};
+    floats owns[HISTORY] = {0};
+    floats spreads[HISTORY] = {0};
+    int lag = BACKWARD ? REACH * STEP : 0;
+    for (index loaded = max(begin - lag - REACH * STEP, (index)0);
+         loaded < end + lag + REACH * STEP; loaded += STEP) {
+        cursor at = at_channel(row, loaded);
+        floats x = is_channel(at, loaded) ? zero_past_end(at, load_ahead(at, X)) : (floats)(0);
+        push(xs, x);
+        push(squares, x * x);
+
+        at = at_channel(row, loaded - REACH * STEP);
+        weighed here = {0, 0};
+        if (is_channel(at, at.column) && at.column >= begin - lag) {
+            floats gradient = BACKWARD ? load_ahead(at, GRADIENT) : (floats)(0);
+            here = weigh(at, xs[REACH], gradient, sum_window(squares, BEFORE, AFTER));
+        }
+        push(owns, here.own);
+        push(spreads, zero_past_end(at, here.spread));
+
+        at = at_channel(row, at.column - lag);
+        if (at.column < begin)
+            continue;
+        if (LANES_ARE_ROWS && !at.streaming)
+            fetch_soon(address(at, MAIN_OUTPUT) + 2 * WIDTH * size_of(MAIN_OUTPUT));
+        store(at, MAIN_OUTPUT,
+              BACKWARD ? gradient_of(at, xs[0], owns[REACH], sum_window(spreads, AFTER, BEFORE))
+                       : here.own);
+    }
+}
+
+// A work-item takes CHANNELS channels of `share` units. Neighbours follow memory.
+KERNEL(slide) {
+    index units = count_units(ORIGIN);
+    index runs = divide_up(units, (index)share);
+    index chunks = divide_up((index)space.columns, CHANNELS);
+    index item = (index)get_global_id(0);
+    if (item >= runs * chunks)
+        return;
+    bool channels_first = !LANES_ARE_ROWS || share > 1;
+    index begin = (channels_first ? item % chunks : item / runs) * CHANNELS;
+    index first = (channels_first ? item / chunks : item % runs) * (index)share;
+    for (index unit = first; unit < min(first + (index)share, units); unit++) {
+        cursor row = at_unit(ORIGIN, unit);
+        row.streaming = STREAMING;
+        slide_along(row, begin, min(begin + CHANNELS, (index)space.columns));
+    }
+}
+#endif

@@ -1,0 +1,57 @@
+// The sort for GPUs: one chunk, buckets of a few rows, and integer atomics. The order in which rows
+// reach a bucket varies, but the order in which they leave it does not.
+
+#ifdef KERNEL_clear_counters
+KERNEL(clear_counters) {
+    sorter s = sorter_of(ORIGIN, share);
+    for (EACH_ITEM(i, s.counter_count))
+        s.counters[i] = 0;
+}
+#endif
+
+// Counts the rows of each bucket, or deals them.
+INLINE void visit_rows(cursor origin, sorter s, bool deals) {
+    index rows = (index)origin.space->rows;
+    for (EACH_ITEM(vector, divide_up(rows, WIDTH))) {
+        uint keys[WIDTH];
+        int count = draw_keys(origin, vector * WIDTH, rows, keys);
+        UNROLL
+        for (int i = 0; i < WIDTH; i++) {
+            if (i >= count)
+                break;
+            index bucket = bucket_of(s, keys[i]);
+            uint before = atomic_inc(&s.counters[bucket]);
+            if (deals)
+                s.records[place_of(s, bucket, before)] = record_of(s, keys[i], vector * WIDTH + i);
+        }
+    }
+}
+
+#ifdef KERNEL_count_atomically
+KERNEL(count_atomically) {
+    visit_rows(ORIGIN, sorter_of(ORIGIN, share), false);
+}
+#endif
+
+#ifdef KERNEL_deal_atomically
+KERNEL(deal_atomically) {
+    visit_rows(ORIGIN, sorter_of(ORIGIN, share), true);
+}
+#endif
+
+#ifdef KERNEL_rank_buckets
+KERNEL(rank_buckets) {
+    sorter s = sorter_of(ORIGIN, share);
+    for (EACH_ITEM(bucket, s.counter_count)) {
+        index begin = end_of_bucket(s, bucket - 1);
+        index end = end_of_bucket(s, bucket);
+        for (index i = begin; i < end; i++) {
+            ulong record = s.records[i];
+            index place = begin;
+            for (index j = begin; j < end; j++)
+                place += j != i && comes_before(ORIGIN, s, s.records[j], record);
+            emit(ORIGIN, place, row_of(s, record));
+        }
+    }
+}
+#endif

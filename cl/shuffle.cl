@@ -1,0 +1,19 @@
+// lib/permutation.cl draws the order into the start of scratch, and lib/elements.cl then splits the
+// work of copying the rows.
+enum { X, Y, INDICES };
+#define MAIN_OUTPUT Y
+#define KEPT_WORDS(at) ((at).space->rows)
+#include "lib/elements.cl"
+#include "lib/permutation.cl"
+
+INLINE void emit(cursor origin, index place, index source) {
+    ((global long *)origin.scratch)[place] = source;
+    if (has(origin, INDICES))
+        store_one(size_of(INDICES), at_row(origin, place).row[INDICES], (lane_bits)source);
+}
+
+INLINE void apply(cursor at) {
+    index source = (index)((global const long *)at.scratch)[at.row_number];
+    at.row[X] += (long)elements_to_row(at.space, X, source - at.row_number) * size_of(X);
+    store_bits(at, Y, load_bits(at, X));
+}

@@ -1,0 +1,33 @@
+#include "ops/shared/elements.h"
+#include "ops/shared/operator.h"
+#include "ops/shared/probability.h"
+
+typedef ocellus_dropout_backward_args args_type;
+ASSERT_ENDS_WITH(args_type, probability);
+
+enum { DY, MASK, DX };
+
+extern const kernel_source dropout_backward_source;
+
+const descriptor dropout_backward_descriptor = {
+    DESCRIBE(dropout_backward, OCELLUS_DROPOUT_BACKWARD_INIT, probability),
+    .tensors =
+        {
+            [DY] = {FIELD(args_type, dy), INPUT, FLOAT_TYPES},
+            [MASK] = {FIELD(args_type, mask), INPUT, ONLY_U8, &lead_shape},
+            [DX] = {FIELD(args_type, dx), OUTPUT, LEAD_TYPE, &lead_shape, .may_be = BIT(DY)},
+        },
+    .scalars =
+        {
+            [PROBABILITY] = {FIELD(args_type, probability), REAL},
+        },
+    .lead = DY,
+    .check = check_probability,
+    .arrange = arrange_dropout,
+    .variants = element_variants,
+};
+
+ocellus_status ocellus_dropout_backward(ocellus_context *ctx,
+                                        const ocellus_dropout_backward_args *args) {
+    return dispatch(ctx, &dropout_backward_descriptor, args);
+}

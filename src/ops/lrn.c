@@ -1,0 +1,27 @@
+#include "ops/shared/operator.h"
+#include "ops/shared/windows.h"
+
+typedef ocellus_lrn_args args_type;
+ASSERT_ENDS_WITH(args_type, axis);
+
+enum { X, Y };
+
+extern const kernel_source lrn_source;
+
+const descriptor lrn_descriptor = {
+    DESCRIBE(lrn, OCELLUS_LRN_INIT, axis),
+    .tensors =
+        {
+            [X] = {FIELD(args_type, x), INPUT, FLOAT_TYPES},
+            [Y] = {FIELD(args_type, y), OUTPUT, LEAD_TYPE, &lead_shape},
+        },
+    .scalars = WINDOW_SCALARS(args_type),
+    .lead = X,
+    .check = check_window,
+    .arrange = arrange_window,
+    .variants = window_variants,
+};
+
+ocellus_status ocellus_lrn(ocellus_context *ctx, const ocellus_lrn_args *args) {
+    return dispatch(ctx, &lrn_descriptor, args);
+}

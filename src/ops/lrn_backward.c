@@ -1,0 +1,28 @@
+#include "ops/shared/operator.h"
+#include "ops/shared/windows.h"
+
+typedef ocellus_lrn_backward_args args_type;
+ASSERT_ENDS_WITH(args_type, axis);
+
+enum { DY, X, DX };
+
+extern const kernel_source lrn_backward_source;
+
+const descriptor lrn_backward_descriptor = {
+    DESCRIBE(lrn_backward, OCELLUS_LRN_BACKWARD_INIT, axis),
+    .tensors =
+        {
+            [DY] = {FIELD(args_type, dy), INPUT, LEAD_TYPE, &lead_shape},
+            [X] = {FIELD(args_type, x), INPUT, FLOAT_TYPES},
+            [DX] = {FIELD(args_type, dx), OUTPUT, LEAD_TYPE, &lead_shape},
+        },
+    .scalars = WINDOW_SCALARS(args_type),
+    .lead = X,
+    .check = check_window,
+    .arrange = arrange_window,
+    .variants = window_variants,
+};
+
+ocellus_status ocellus_lrn_backward(ocellus_context *ctx, const ocellus_lrn_backward_args *args) {
+    return dispatch(ctx, &lrn_backward_descriptor, args);
+}

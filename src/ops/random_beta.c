@@ -1,0 +1,27 @@
+#include "ops/shared/elements.h"
+#include "ops/shared/operator.h"
+
+typedef ocellus_random_beta_args args_type;
+ASSERT_ENDS_WITH(args_type, beta);
+
+enum { Y, ALPHA, BETA };
+
+extern const kernel_source random_beta_source;
+
+const descriptor random_beta_descriptor = {
+    DESCRIBE(random_beta, OCELLUS_RANDOM_BETA_INIT, beta),
+    .tensors =
+        {
+            [Y] = {FIELD(args_type, y), OUTPUT, FLOAT_TYPES},
+            [ALPHA] = {FIELD(args_type, alpha), INPUT, LEAD_TYPE, &lead_shape, .broadcasts = true},
+            [BETA] = {FIELD(args_type, beta), INPUT, LEAD_TYPE, &lead_shape, .broadcasts = true},
+        },
+    .lead = Y,
+    .rng_offset = offsetof(args_type, rng),
+    .arrange = layout_elements,
+    .variants = element_variants,
+};
+
+ocellus_status ocellus_random_beta(ocellus_context *ctx, const ocellus_random_beta_args *args) {
+    return dispatch(ctx, &random_beta_descriptor, args);
+}

@@ -1,0 +1,28 @@
+#include "ops/shared/elements.h"
+#include "ops/shared/operator.h"
+
+typedef ocellus_random_gamma_args args_type;
+ASSERT_ENDS_WITH(args_type, scale);
+
+enum { Y, SHAPE, SCALE };
+
+extern const kernel_source random_gamma_source;
+
+const descriptor random_gamma_descriptor = {
+    DESCRIBE(random_gamma, OCELLUS_RANDOM_GAMMA_INIT, scale),
+    .tensors =
+        {
+            [Y] = {FIELD(args_type, y), OUTPUT, FLOAT_TYPES},
+            [SHAPE] = {FIELD(args_type, shape), INPUT, LEAD_TYPE, &lead_shape, .broadcasts = true},
+            [SCALE] = {FIELD(args_type, scale), INPUT, LEAD_TYPE, &lead_shape, .broadcasts = true,
+                       .optional = true},
+        },
+    .lead = Y,
+    .rng_offset = offsetof(args_type, rng),
+    .arrange = layout_elements,
+    .variants = element_variants,
+};
+
+ocellus_status ocellus_random_gamma(ocellus_context *ctx, const ocellus_random_gamma_args *args) {
+    return dispatch(ctx, &random_gamma_descriptor, args);
+}

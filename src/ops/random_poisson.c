@@ -1,0 +1,27 @@
+#include "ops/shared/elements.h"
+#include "ops/shared/operator.h"
+
+typedef ocellus_random_poisson_args args_type;
+ASSERT_ENDS_WITH(args_type, rate);
+
+enum { Y, RATE };
+
+extern const kernel_source random_poisson_source;
+
+const descriptor random_poisson_descriptor = {
+    DESCRIBE(random_poisson, OCELLUS_RANDOM_POISSON_INIT, rate),
+    .tensors =
+        {
+            [Y] = {FIELD(args_type, y), OUTPUT, FLOAT_TYPES | INDEX_TYPES},
+            [RATE] = {FIELD(args_type, rate), INPUT, LEAD_FLOAT, &lead_shape, .broadcasts = true},
+        },
+    .lead = Y,
+    .rng_offset = offsetof(args_type, rng),
+    .arrange = layout_elements,
+    .variants = element_variants,
+};
+
+ocellus_status ocellus_random_poisson(ocellus_context *ctx,
+                                      const ocellus_random_poisson_args *args) {
+    return dispatch(ctx, &random_poisson_descriptor, args);
+}
