@@ -1,14 +1,14 @@
-// The top 24 bits of a word, scaled. lib/elements.cl splits the work.
+// The top 24 bits of a word, scaled. lib/word_elements.cl splits the work.
 enum { Y };
 // The host works these out. Halves cannot overflow, however far apart the bounds are.
 enum { HALF_LOW, HALF_WIDTH, LEAST, GREATEST };
 #define MAIN_OUTPUT Y
-#include "lib/elements.cl"
-#include "lib/philox.cl"
+#define DISTRIBUTION UNIFORM
+#include "lib/word_elements.cl"
 
-INLINE void apply(cursor at) {
+INLINE void apply_words(cursor at, uints words) {
     const float *given = at.space->real;
-    floats unit = convert(float, as_ints(draw_words(at, UNIFORM) >> 8)) * 0x1p-24F;
+    floats unit = convert(float, as_ints(words >> 8)) * 0x1p-24F;
     floats y = 2 * (given[HALF_LOW] + unit * given[HALF_WIDTH]);
     // Both limits are values of y's type, so rounding cannot carry y past them.
     y = y < given[GREATEST] ? y : (floats)(given[GREATEST]);

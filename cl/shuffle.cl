@@ -12,8 +12,15 @@ INLINE void emit(cursor origin, index place, index source) {
         store_one(size_of(INDICES), at_row(origin, place).row[INDICES], (lane_bits)source);
 }
 
-INLINE void apply(cursor at) {
-    index source = (index)((global const long *)at.scratch)[at.row_number];
+// The cursor, with x at the row that goes to `place`.
+INLINE cursor at_source(cursor at, index place) {
+    index source = (index)((global const long *)at.scratch)[place];
     at.row[X] += (long)elements_to_row(at.space, X, source - at.row_number) * size_of(X);
-    store_bits(at, Y, load_bits(at, X));
+    return at;
+}
+
+INLINE void apply(cursor at) {
+    // No CPU's prefetcher can know which row is next.
+    fetch_soon(address(at_source(at, min(at.row_number + 1, (index)at.space->rows - 1)), X));
+    store_bits(at, Y, load_bits(at_source(at, at.row_number), X));
 }

@@ -5,6 +5,15 @@
 // Loads, computes and stores one vector of elements.
 INLINE void apply(cursor at);
 
+// An operator whose arithmetic is one long chain can define BATCH, and take that many whole vectors
+// at once, so that a CPU has several chains to overlap.
+#ifdef BATCH
+INLINE void apply_batch(cursor at);
+#else
+#define BATCH 0
+#define apply_batch apply
+#endif
+
 #ifdef KERNEL_item_per_run
 // For CPUs. A work-item takes `share` consecutive elements, which may span rows, so that a core
 // reads and writes long runs, and few long rows split as well as many short ones. Part vectors at
@@ -26,7 +35,10 @@ KERNEL(item_per_run) {
                 apply(part);
                 at.column += part.lanes;
             }
-            for (at.streaming = STREAMING; at.column + WIDTH <= end; at.column += WIDTH)
+            at.streaming = STREAMING;
+            for (; BATCH > 0 && at.column + BATCH * WIDTH <= end; at.column += BATCH * WIDTH)
+                apply_batch(at);
+            for (; at.column + WIDTH <= end; at.column += WIDTH)
                 apply(at);
             at.streaming = false;
         }

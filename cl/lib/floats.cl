@@ -4,7 +4,14 @@
 typedef VECTOR(ushort) ushorts;
 
 #if CLANG_CPU && WIDTH == 16 && defined(__AVX512F__) &&                                            \
-    __has_builtin(__builtin_ia32_vcvtph2ps512_mask)
+    __has_builtin(__builtin_ia32_vcvtph2ps512_mask) &&                                             \
+    __has_builtin(__builtin_ia32_rsqrt14ps512_mask)
+#define AVX512 1
+#else
+#define AVX512 0
+#endif
+
+#if AVX512
 // One instruction each, where PoCL's functions take five.
 INLINE floats from_halves(ushorts stored) {
     return __builtin_ia32_vcvtph2ps512_mask(as_short16(stored), (floats)(0), 0xFFFF, 4);
@@ -58,6 +65,18 @@ INLINE bool any_lane(ints condition) {
     return __builtin_reduce_or(condition) < 0;
 #else
     return any(condition);
+#endif
+}
+
+// As accurate as rsqrt, for which a CPU takes a root and a division, one after the other in one
+// unit.
+INLINE floats quick_rsqrt(floats x) {
+#if AVX512
+    floats rough = __builtin_ia32_rsqrt14ps512_mask(x, x, 0xFFFF);
+    floats refined = rough + 0.5F * rough * (1 - x * rough * rough);
+    return refined == refined ? refined : rough; // Newton's step makes NaN of 0 and infinity.
+#else
+    return rsqrt(x);
 #endif
 }
 

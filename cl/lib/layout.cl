@@ -12,6 +12,7 @@
 // are constants, and only one branch of each test on them is left.
 
 #define INLINE static inline __attribute__((always_inline))
+// Only for loops whose bounds are constant before inlining: PoCL acts on it earlier than that.
 #define UNROLL _Pragma("unroll")
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
@@ -94,12 +95,12 @@ INLINE index elements_to(const layout *space, int tensor, index position, int fi
     UNROLL
     for (int i = 0; i < SLOTS - 1; i++) {
         int slot = first + i * direction;
-        if (i + 1 == axes || i + 1 == SLOTS - 1)
-            return elements + position * (index)space->stride[tensor][slot];
-        index outer = position / (index)space->extent[slot];
-        position -= outer * (index)space->extent[slot];
-        elements += position * (index)space->stride[tensor][slot];
-        position = outer;
+        if (i < axes) {
+            index outer = i + 1 < axes ? position / (index)space->extent[slot] : 0;
+            position -= outer * (index)space->extent[slot];
+            elements += position * (index)space->stride[tensor][slot];
+            position = outer;
+        }
     }
     return elements;
 }

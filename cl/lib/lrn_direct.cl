@@ -26,7 +26,7 @@ INLINE index reach_after(cursor at) {
 #else
 #define EACH_IN_WINDOW(c, at, before, after)                                                       \
     UNROLL                                                                                         \
-    for (index i = -(before), c = (at).column + i; i <= (after); i++, c++)                         \
+    for (index i = 0, c = (at).column - (before); i <= BEFORE + AFTER; i++, c++)                   \
         if (c >= 0 && c < (index)(at).space->columns)
 #define add_term(total, excess, term) (*(total) += (term), (void)(excess))
 #endif

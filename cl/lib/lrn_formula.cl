@@ -14,23 +14,19 @@ typedef struct {
     floats own, spread;
 } weighed;
 
-// s^-beta. A general power costs more than all the rest of LRN, several times over.
-INLINE floats inverse_power(floats s, float beta) {
-    if (QUARTERS == 2)
-        return rsqrt(s);
-    if (QUARTERS == 3)
-        return 1 / (sqrt(s) * sqrt(sqrt(s)));
-    return QUARTERS == 4 ? 1 / s : pow(s, (floats)(-beta));
-}
-
-// `gradient` is dy, and is unused in LRN itself.
+// `gradient` is dy, and is unused in LRN itself. A general power costs several times as much as all
+// the rest, and even roots and divisions are worth counting.
 INLINE weighed weigh(cursor at, floats x, floats gradient, floats squares) {
     const float *given = at.space->real;
     floats s = given[K] + given[ALPHA] * squares;
-    floats factor = inverse_power(s, given[BETA]);
+    floats root = quick_rsqrt(s);
+    floats inverse = QUARTERS == 2 || QUARTERS == 3 ? root * root : 1 / s;
+    floats factor = QUARTERS == 2 ? root : QUARTERS == 3 ? root * sqrt(root) : inverse;
+    if (QUARTERS == 0)
+        factor = pow(s, (floats)(-given[BETA]));
     if (!BACKWARD)
         return (weighed){x * factor, 0};
-    return (weighed){gradient * factor, gradient * factor * x / s};
+    return (weighed){gradient * factor, gradient * factor * x * inverse};
 }
 
 INLINE floats gradient_of(cursor at, floats x, floats own, floats spreads) {

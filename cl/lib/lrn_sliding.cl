@@ -14,26 +14,21 @@ INLINE void push(floats *history, floats newest) {
     history[HISTORY - 1] = newest;
 }
 
-// The vector `offset` channels from the middle of a history. Along the lanes this is one shuffle.
+// The vector `offset` channels from the middle of a history.
 INLINE floats shifted(const floats *history, int offset) {
     if (STEP == 1)
         return history[REACH + offset];
     int start = REACH * WIDTH + offset;
-    float both[2 * WIDTH];
-    float each[WIDTH];
-    store_vector(private, float, both, history[start / WIDTH]);
-    store_vector(private, float, both + WIDTH, history[(start + WIDTH - 1) / WIDTH]);
-    UNROLL
-    for (int lane = 0; lane < WIDTH; lane++)
-        each[lane] = both[start % WIDTH + lane];
-    return load_vector(private, float, each);
+    return as_floats(lanes_from(as_uints(history[start / WIDTH]),
+                                as_uints(history[(start + WIDTH - 1) / WIDTH]), start % WIDTH));
 }
 
-INLINE floats sum_window(const floats *history, int before, int after) {
+// The window may be mirrored, so it starts `before` channels back.
+INLINE floats sum_window(const floats *history, int before) {
     floats sum = shifted(history, -before);
     UNROLL
-    for (int offset = 1 - before; offset <= after; offset++)
-        sum += shifted(history, offset);
+    for (int i = 1; i <= BEFORE + AFTER; i++)
+        sum += shifted(history, i - before);
     return sum;
 }
 
@@ -52,10 +47,10 @@ INLINE floats zero_past_end(cursor at, floats value) {
     return STEP > 1 && at.lanes < WIDTH ? (lane_numbers() < at.lanes ? value : (floats)(0)) : value;
 }
 
-// A CPU's prefetcher cannot follow a stream for each channel, so the next rows are asked for here.
+// A CPU's prefetcher cannot follow a stream for each channel, and starts late on one that keeps
+// pausing for arithmetic.
 INLINE floats load_ahead(cursor at, int tensor) {
-    if (LANES_ARE_ROWS)
-        fetch_soon(address(at, tensor) + 2 * WIDTH * size_of(tensor));
+    fetch_soon(address(at, tensor) + (LANES_ARE_ROWS ? 2 * WIDTH * size_of(tensor) : 1536));
     return load(at, tensor);
 }
 
@@ -78,7 +73,7 @@ INLINE void slide_along(cursor row, index begin, index end) {
         weighed here = {0, 0};
         if (is_channel(at, at.column) && at.column >= begin - lag) {
             floats gradient = BACKWARD ? load_ahead(at, GRADIENT) : (floats)(0);
-            here = weigh(at, xs[REACH], gradient, sum_window(squares, BEFORE, AFTER));
+            here = weigh(at, xs[REACH], gradient, sum_window(squares, BEFORE));
         }
         push(owns, here.own);
         push(spreads, zero_past_end(at, here.spread));
@@ -89,7 +84,7 @@ INLINE void slide_along(cursor row, index begin, index end) {
         if (LANES_ARE_ROWS && !at.streaming)
             fetch_soon(address(at, MAIN_OUTPUT) + 2 * WIDTH * size_of(MAIN_OUTPUT));
         store(at, MAIN_OUTPUT,
-              BACKWARD ? gradient_of(at, xs[0], owns[REACH], sum_window(spreads, AFTER, BEFORE))
+              BACKWARD ? gradient_of(at, xs[0], owns[REACH], sum_window(spreads, AFTER))
                        : here.own);
     }
 }

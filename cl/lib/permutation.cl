@@ -19,11 +19,19 @@ INLINE uint key_of(cursor at, index row, uint attempt) {
     return first_lane(word_per_lane(keys_of(at, attempt), (ulongs)(position)));
 }
 
-// Sets the keys of up to WIDTH rows from `first` on, and returns how many lie before `end`.
+// The keys that are drawn at once: one block on a GPU, and as many as fill the lanes on a CPU.
+#define KEY_VECTORS (WIDTH > 4 ? MOST_VECTORS : 1)
+#define KEYS (KEY_VECTORS * WIDTH)
+
+// Sets the keys of KEYS rows from `first` on, and returns how many of those lie before `end`.
 INLINE int draw_keys(cursor at, index first, index end, uint *keys) {
     ulong position = (ulong)at.space->offset[POSITION] + (ulong)first;
-    store_vector(private, uint, keys, adjacent_words(keys_of(at, 0), position));
-    return (int)min(end - first, (index)WIDTH);
+    uints words[KEY_VECTORS];
+    adjacent_words(keys_of(at, 0), position, words, KEY_VECTORS);
+    UNROLL
+    for (int i = 0; i < KEY_VECTORS; i++)
+        store_vector(private, uint, keys + i * WIDTH, words[i]);
+    return (int)min(end - first, (index)KEYS);
 }
 
 INLINE bool wins_tie(cursor at, index row, index other) {
@@ -44,8 +52,8 @@ KERNEL(rank_all) {
         return;
     uint mine = key_of(ORIGIN, row, 0);
     index place = 0;
-    for (index first = 0; first < space.rows; first += WIDTH) {
-        uint keys[WIDTH];
+    for (index first = 0; first < space.rows; first += KEYS) {
+        uint keys[KEYS];
         for (int i = 0, count = draw_keys(ORIGIN, first, (index)space.rows, keys); i < count; i++)
             place += keys[i] == mine ? wins_tie(ORIGIN, first + i, row) : keys[i] < mine;
     }

@@ -12,17 +12,17 @@ KERNEL(clear_counters) {
 // Counts the rows of each bucket, or deals them.
 INLINE void visit_rows(cursor origin, sorter s, bool deals) {
     index rows = (index)origin.space->rows;
-    for (EACH_ITEM(vector, divide_up(rows, WIDTH))) {
-        uint keys[WIDTH];
-        int count = draw_keys(origin, vector * WIDTH, rows, keys);
+    for (EACH_ITEM(batch, divide_up(rows, KEYS))) {
+        uint keys[KEYS];
+        int count = draw_keys(origin, batch * KEYS, rows, keys);
         UNROLL
-        for (int i = 0; i < WIDTH; i++) {
+        for (int i = 0; i < KEYS; i++) {
             if (i >= count)
                 break;
             index bucket = bucket_of(s, keys[i]);
             uint before = atomic_inc(&s.counters[bucket]);
             if (deals)
-                s.records[place_of(s, bucket, before)] = record_of(s, keys[i], vector * WIDTH + i);
+                s.records[place_of(s, bucket, before)] = record_of(s, keys[i], batch * KEYS + i);
         }
     }
 }

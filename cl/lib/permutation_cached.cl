@@ -13,10 +13,10 @@ INLINE void visit_chunk(cursor origin, sorter s, bool deals) {
     index next[MAX_BUCKETS];
     for (index bucket = 0, c = chunk; c < s.counter_count; bucket++, c += s.chunks)
         next[bucket] = deals ? place_of(s, c, s.counters[c]) : 0;
-    index length = divide_up((index)origin.space->rows, s.chunks * WIDTH) * WIDTH;
+    index length = divide_up((index)origin.space->rows, s.chunks * KEYS) * KEYS;
     index end = min((chunk + 1) * length, (index)origin.space->rows);
-    for (index first = chunk * length; first < end; first += WIDTH) {
-        uint keys[WIDTH];
+    for (index first = chunk * length; first < end; first += KEYS) {
+        uint keys[KEYS];
         for (int i = 0, count = draw_keys(origin, first, end, keys); i < count; i++) {
             index place = next[bucket_of(s, keys[i])]++;
             if (deals) {
@@ -42,10 +42,10 @@ KERNEL(deal_chunks) {
 #endif
 
 #ifdef KERNEL_sort_buckets
-// Sorts on the keys' next `bits` bits, which leave about one record to each value, and then
-// finishes by insertion. `order` gets the records' numbers, sorted.
-INLINE void sort_bucket(cursor origin, sorter s, global const ulong *records, uint count, int bits,
-                        global uint *starts, global uint *order) {
+// A counting sort on the keys' next `bits` bits, which leave about one record to each value. It
+// moves only 32 bits of each: its number in the bucket, below as much of its key as fits.
+INLINE void sort_roughly(global const ulong *records, uint count, int bits, uint number_mask,
+                         global uint *starts, global uint *order) {
     for (uint i = 0; i < 1U << bits; i++)
         starts[i] = 0;
     for (uint i = 0; i < count; i++)
@@ -56,13 +56,32 @@ INLINE void sort_bucket(cursor origin, sorter s, global const ulong *records, ui
         total += here;
     }
     for (uint i = 0; i < count; i++)
-        order[starts[records[i] >> (64 - bits)]++] = i;
+        order[starts[records[i] >> (64 - bits)]++] = ((uint)(records[i] >> 32) & ~number_mask) | i;
+}
+
+// Swaps neighbours that are out of order, with no branch to mispredict. A few passes of this leave
+// little for the insertion sort to do.
+INLINE void sweep(global uint *order, uint count) {
+    uint carried = order[0];
+    for (uint i = 1; i < count; i++) {
+        uint next = order[i];
+        order[i - 1] = next < carried ? next : carried;
+        carried = next < carried ? carried : next;
+    }
+    order[count - 1] = carried;
+}
+
+INLINE void sort_exactly(cursor origin, sorter s, global const ulong *records, uint count,
+                         uint number_mask, global uint *order) {
     for (uint i = 1; i < count; i++) {
         uint moving = order[i];
         uint place = i;
-        for (; place > 0 && comes_before(origin, s, records[moving], records[order[place - 1]]);
-             place--)
+        for (; place > 0 && (moving & ~number_mask) <= order[place - 1]; place--) {
+            if (!comes_before(origin, s, records[moving & number_mask],
+                              records[order[place - 1] & number_mask]))
+                break;
             order[place] = order[place - 1];
+        }
         order[place] = moving;
     }
 }
@@ -77,10 +96,18 @@ KERNEL(sort_buckets) {
          bucket += s.chunks) {
         index begin = end_of_bucket(s, bucket - 1);
         uint count = (uint)(end_of_bucket(s, bucket) - begin);
+        if (count == 0)
+            continue;
+        global const ulong *records = s.records + begin;
         global uint *order = s.work + begin;
-        sort_bucket(ORIGIN, s, s.records + begin, count, bits, starts, order);
+        // Entries must hold nothing of a record but its key.
+        uint number_mask = UINT_MAX >> min(clz(count), (uint)(32 - s.bucket_bits));
+        sort_roughly(records, count, bits, number_mask, starts, order);
+        for (int pass = 0; pass < 3; pass++)
+            sweep(order, count);
+        sort_exactly(ORIGIN, s, records, count, number_mask, order);
         for (uint i = 0; i < count; i++)
-            emit(ORIGIN, begin + i, row_of(s, s.records[begin + order[i]]));
+            emit(ORIGIN, begin + i, row_of(s, records[order[i] & number_mask]));
     }
 }
 #endif

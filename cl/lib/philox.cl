@@ -5,8 +5,8 @@
 //     word 2          the stream's low 32 bits
 //     word 3          its high 16 bits, then 8 for the attempt and 8 for the distribution
 //
-// There are two ways to fill vectors. Samplers that take one word for each element want adjacent
-// words in adjacent lanes. Those that take a whole block for each want a block in each lane.
+// Each lane computes one block. Samplers that take one word for each element then transpose those,
+// so that adjacent words lie in adjacent lanes.
 #include "lib/access.cl"
 
 enum {
@@ -56,27 +56,44 @@ typedef struct {
     uints word[4];
 } blocks;
 
-// A CPU has a multiply that gives both halves, and a GPU has one for each.
+// A CPU multiplies the low halves of 64-bit lanes into whole products, so there each word stays in
+// such a lane, whatever lies above it. A GPU has an instruction for each half of a product.
 #if CLANG_CPU
-#define high_product(a, b) convert(uint, (convert(ulong, a) * (ulong)(b)) >> 32)
-#define low_product(a, b) convert(uint, convert(ulong, a) * (ulong)(b))
+#define WORD ulong
+#define low_product(a, b) (((a)&0xFFFFFFFFUL) * (ulong)(b))
+#define high_product(a, b) (low_product(a, b) >> 32)
 #else
-#define high_product(a, b) mul_hi(a, (uints)(b))
+#define WORD uint
 #define low_product(a, b) ((a) * (b))
+#define high_product(a, b) mul_hi(a, (uints)(b))
 #endif
+
+typedef struct {
+    VECTOR(WORD) word[4];
+} state;
+
+INLINE state counter_of(sequence s, ulongs number) {
+    return (state){
+        {convert(WORD, number), convert(WORD, number >> 32), s.counter[0], s.counter[1]}};
+}
+
+INLINE state after_round(state c, sequence s, uint round) {
+    return (state){{
+        high_product(c.word[2], MULTIPLIER_1) ^ c.word[1] ^ (WORD)(s.key[0] + round * KEY_STEP_0),
+        low_product(c.word[2], MULTIPLIER_1),
+        high_product(c.word[0], MULTIPLIER_0) ^ c.word[3] ^ (WORD)(s.key[1] + round * KEY_STEP_1),
+        low_product(c.word[0], MULTIPLIER_0),
+    }};
+}
 
 // Each lane gets the block of its number.
 INLINE blocks block_per_lane(sequence s, ulongs number) {
-    blocks b = {{convert(uint, number), convert(uint, number >> 32), s.counter[0], s.counter[1]}};
+    state c = counter_of(s, number);
     UNROLL
     for (uint round = 0; round < ROUNDS; round++)
-        b = (blocks){{
-            high_product(b.word[2], MULTIPLIER_1) ^ b.word[1] ^ (s.key[0] + round * KEY_STEP_0),
-            low_product(b.word[2], MULTIPLIER_1),
-            high_product(b.word[0], MULTIPLIER_0) ^ b.word[3] ^ (s.key[1] + round * KEY_STEP_1),
-            low_product(b.word[0], MULTIPLIER_0),
-        }};
-    return b;
+        c = after_round(c, s, round);
+    return (blocks){{convert(uint, c.word[0]), convert(uint, c.word[1]), convert(uint, c.word[2]),
+                     convert(uint, c.word[3])}};
 }
 
 // Each lane gets the word at its position, four of which share a block.
@@ -88,80 +105,72 @@ INLINE uints word_per_lane(sequence s, ulongs position) {
     return (place & 1U) == 0U ? even : odd;
 }
 
+// A round waits for the one before, so a CPU needs two sets of blocks in flight to stay busy. Where
+// fewer vectors are wanted, the compiler drops what only the others need.
+#define MOST_VECTORS 8
+
 #if WIDTH >= 4
-// Half as many lanes, each holding two words. A block is two of them.
-#if WIDTH == 16
-#define PAIRS ulong8
-#define each_block(first, second)                                                                  \
-    (ulong8)(first(0), second, first(1), second, first(2), second, first(3), second)
-#define reverse_each_block(words) (words).s32107654BA98FEDC
-#define turn_each_block(words) (words).s123056749AB8DEFC
-#elif WIDTH == 8
-#define PAIRS ulong4
-#define each_block(first, second) (ulong4)(first(0), second, first(1), second)
-#define reverse_each_block(words) (words).s32107654
-#define turn_each_block(words) (words).s12305674
-#else
-#define PAIRS ulong2
-#define each_block(first, second) (ulong2)(first(0), second)
-#define reverse_each_block(words) (words).s3210
-#define turn_each_block(words) (words).s1230
-#endif
-#define as_pairs JOIN(as_, PAIRS)
-
-INLINE PAIRS alternate(ulong first, ulong second) {
-#define FIRST(block) first
-    return each_block(FIRST, second);
+INLINE ulongs join_words(VECTOR(WORD) low, VECTOR(WORD) high) {
+    return (convert(ulong, low) & 0xFFFFFFFFUL) | convert(ulong, high) << 32;
 }
 
-// The WIDTH / 4 blocks from `number` on, each in four adjacent lanes. One multiply takes words 0
-// and 2 of them all, and reversing each block's products puts their halves where the round wants
-// them. So a round is four instructions, and nothing has to be transposed afterwards.
-INLINE uints adjacent_blocks(sequence s, ulong number) {
-#define COUNTED(block) block
-    PAIRS state = alternate(number, upsample(s.counter[1], s.counter[0])) + each_block(COUNTED, 0);
-    PAIRS multipliers = alternate(MULTIPLIER_0, MULTIPLIER_1);
-    uints key = as_uints(alternate(s.key[0], s.key[1]));
+// Lays WIDTH blocks end to end in four vectors.
+INLINE void transpose(state c, uints *vectors) {
+    ulongs fronts = join_words(c.word[0], c.word[1]);
+    ulongs backs = join_words(c.word[2], c.word[3]);
+    ulongs early;
+    ulongs late;
+    early.even = fronts.lo;
+    early.odd = backs.lo;
+    late.even = fronts.hi;
+    late.odd = backs.hi;
+    vectors[0] = as_uints(early.lo);
+    vectors[1] = as_uints(early.hi);
+    vectors[2] = as_uints(late.lo);
+    vectors[3] = as_uints(late.hi);
+}
+
+// Fills MOST_VECTORS vectors with the words of the blocks from `number` on.
+INLINE void adjacent_blocks(sequence s, ulong number, uints *vectors) {
+    ulongs numbers = number + convert(ulong, lane_numbers());
+    state early = counter_of(s, numbers);
+    state late = counter_of(s, numbers + WIDTH);
     UNROLL
-    for (int round = 0; round < ROUNDS; round++) {
-        PAIRS products;
-        if (CLANG_CPU) {
-            products = (state & 0xFFFFFFFFUL) * multipliers;
-        } else {
-            uints halves = as_uints(state) * as_uints(multipliers);
-            halves.odd = mul_hi(as_uints(state).even, as_uints(multipliers).even);
-            products = as_pairs(halves);
-        }
-        state = as_pairs(reverse_each_block(as_uints(products)) ^ as_uints(state >> 32) ^ key);
-        key += as_uints(alternate(KEY_STEP_0, KEY_STEP_1));
+    for (uint round = 0; round < ROUNDS; round++) {
+        early = after_round(early, s, round);
+        late = after_round(late, s, round);
     }
-    return as_uints(state);
+    transpose(early, vectors);
+    transpose(late, vectors + 4);
 }
 
-// The words at WIDTH positions from `first` on.
-INLINE uints adjacent_words(sequence s, ulong first) {
-    uints words = adjacent_blocks(s, first >> 2);
-    uint skipped = (uint)first & 3;
-    if (skipped == 0)
-        return words;
-    uints next = adjacent_blocks(s, (first >> 2) + 1);
-    // Each lane takes the word `skipped` further on, which is in its own block or in the next.
-    uints mixed = (as_uints(lane_numbers()) & 3U) < skipped ? next : words;
-    mixed = skipped & 1 ? turn_each_block(mixed) : mixed;
-    return skipped & 2 ? turn_each_block(turn_each_block(mixed)) : mixed;
+// Fills `count` vectors with the words at the positions from `first` on.
+INLINE void adjacent_words(sequence s, ulong first, uints *vectors, int count) {
+    uints all[MOST_VECTORS + 1];
+    adjacent_blocks(s, first >> 2, all);
+    // A start within a block needs one block more, and every word moved down.
+    if (first & 3) {
+        blocks beyond = block_per_lane(s, (ulongs)((first >> 2) + 2 * WIDTH));
+        all[MOST_VECTORS] = 0;
+        all[MOST_VECTORS].s012 = (uint3)(beyond.word[0].s0, beyond.word[1].s0, beyond.word[2].s0);
+        UNROLL
+        for (int i = 0; i <= MOST_VECTORS; i++)
+            all[i] = first & 1 ? lanes_from(all[i], all[i + (i < MOST_VECTORS)], 1) : all[i];
+        UNROLL
+        for (int i = 0; i < MOST_VECTORS; i++)
+            all[i] = first & 2 ? lanes_from(all[i], all[i + 1], 2) : all[i];
+    }
+    UNROLL
+    for (int i = 0; i < MOST_VECTORS; i++)
+        if (i < count)
+            vectors[i] = all[i];
 }
 #else
-INLINE uints adjacent_words(sequence s, ulong first) {
-    return word_per_lane(s, first + convert(ulong, lane_numbers()));
+INLINE void adjacent_words(sequence s, ulong first, uints *vectors, int count) {
+    for (int i = 0; i < count; i++)
+        vectors[i] = word_per_lane(s, first + i * WIDTH + convert(ulong, lane_numbers()));
 }
 #endif
-
-// One word for each of the cursor's elements.
-INLINE uints draw_words(cursor at, uint distribution) {
-    sequence s = sequence_of(at.space, distribution, 0);
-    return SPACING_OF(POSITION) == DENSE ? adjacent_words(s, position_of(at))
-                                         : word_per_lane(s, positions_of(at));
-}
 
 // One block for each of the cursor's elements.
 INLINE blocks draw_blocks(cursor at, uint distribution, uint attempt) {

@@ -12,8 +12,9 @@ INLINE floats open_unit(uints word) {
 INLINE floats polynomial(floats x, constant float *coefficients, int count) {
     floats sum = coefficients[count - 1];
     UNROLL
-    for (int i = count - 2; i >= 0; i--)
-        sum = sum * x + coefficients[i];
+    for (int i = 15; i >= 0; i--)
+        if (i < count - 1)
+            sum = sum * x + coefficients[i];
     return sum;
 }
 #define POLYNOMIAL(x, coefficients)                                                                \

@@ -147,22 +147,52 @@ INLINE void store_adjacent(int size, global char *at, bits value, bool streaming
         PUT(ulong, at, value, streaming);
 }
 
-// Loads elements that lie `step` apart. Lanes past the last repeat it, so none reads astray.
+// Volatile loads stay apart. Otherwise a gather becomes the instruction of that name, which on most
+// x86 cores is several times as slow.
+#if CLANG_CPU && WIDTH > 1
+#define APART volatile
+#else
+#define APART
+#endif
+
+INLINE lane_bits load_apart(int size, global const char *at) {
+    return size == 4 ? *(global const APART uint *)at : load_one(size, at);
+}
+
+// Lanes past the last one go to its element too, so that none goes astray and none needs a branch.
+INLINE long lane_offset(int lane, int lanes, index step) {
+    return (lane < lanes ? lane : lanes - 1) * step;
+}
+
+// Loads elements that lie `step` apart.
 INLINE bits gather(int size, global const char *at, index step, int lanes) {
     lane_bits each[WIDTH];
     UNROLL
     for (int lane = 0; lane < WIDTH; lane++)
-        each[lane] = load_one(size, at + (long)((lane < lanes ? lane : lanes - 1) * step) * size);
+        each[lane] = load_apart(size, at + lane_offset(lane, lanes, step) * size);
     return load_vector(private, lane_bits, each);
 }
 
 INLINE void scatter(int size, global char *at, index step, int lanes, bits value) {
     lane_bits each[WIDTH];
     store_vector(private, lane_bits, each, value);
+    // From the top down, so that the last element ends up with its own lane.
+    UNROLL
+    for (int lane = WIDTH - 1; lane >= 0; lane--)
+        store_one(size, at + lane_offset(lane, lanes, step) * size, each[lane]);
+}
+
+// The WIDTH lanes from `start` on of two vectors laid end to end. With a constant start, this is
+// one shuffle.
+INLINE uints lanes_from(uints first, uints second, int start) {
+    uint both[2 * WIDTH];
+    uint each[WIDTH];
+    store_vector(private, uint, both, first);
+    store_vector(private, uint, both + WIDTH, second);
     UNROLL
     for (int lane = 0; lane < WIDTH; lane++)
-        if (lane < lanes)
-            store_one(size, at + (long)(lane * step) * size, each[lane]);
+        each[lane] = both[start + lane];
+    return load_vector(private, uint, each);
 }
 
 // 0, 1, 2 and so on.

@@ -81,8 +81,7 @@ static bool suggest_item_per_run(const problem *p, const target *on, int64_t *va
     values[WIDTH] = on->vector_width;
     values[SHARE] = 4096;
     values[STREAMING] = suggest_streaming(p, on);
-    return on->is_cpu && (!is_short(p) || (!is_backward(p) && !is_channels_last(p) &&
-                                           p->layout.extent[INNER_ROW] >= 256));
+    return on->is_cpu && !is_short(p);
 }
 
 static bool plan_item_per_run(plan *out, const int *values) {
