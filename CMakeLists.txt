@@ -7,8 +7,7 @@ project(ocellus VERSION ${version} LANGUAGES C
   DESCRIPTION "Neural-network operators for any OpenCL device")
 
 string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" is_top_level)
-option(OCELLUS_BUILD_TESTS "Build the tests, which need Check" OFF)
-option(OCELLUS_WERROR "Treat compiler warnings as errors" OFF)
+option(OCELLUS_BUILD_TESTS "Build the tests, which need Check, GSL and Random123" OFF)
 if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
@@ -28,7 +27,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wvla
-  -Wno-missing-field-initializers $<$<BOOL:${OCELLUS_WERROR}>:-Werror>)
+  -Wno-missing-field-initializers)
 
 add_subdirectory(src)
 add_subdirectory(autotune)

@@ -1,0 +1,42 @@
+// Stores 10,000 choices of one operator in the cache, for `bench --latency` to be timed beside.
+//
+//     OCELLUS_CACHE_DIR=FOLDER many_choices
+#include "catalog.h"
+#include "runtime/context.h"
+#include "runtime/error.h"
+#include "runtime/problem_text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static ocellus_status store_choices(ocellus_context *ctx, json_t *entries) {
+    for (int i = 0; i < 10000; i++) {
+        text line = {0};
+        text_add(&line, "layer_norm x=f32:%dx%d weight bias", 1 + i / 100, 64 * (1 + i % 100));
+        problem p;
+        plan guess;
+        TRY(problem_parse(line.chars, catalog_ops, &p));
+        plan_guess(&guess, &p, &ctx->target);
+        json_t *entry = choice_entry_create(&p, &guess.choice);
+        json_object_set_new(entry, "seconds", json_real(1.234e-5));
+        json_object_set_new(entry, "guess_seconds", json_real(1.234e-5));
+        json_array_append_new(entries, entry);
+    }
+    collection choices = context_collection(ctx, "choices");
+    return collection_add(&choices, entries, NULL);
+}
+
+int main(void) {
+    ocellus_context *ctx = NULL;
+    json_t *entries = json_array();
+    ocellus_status status = getenv("OCELLUS_CACHE_DIR")
+                                ? ocellus_context_create(NULL, &ctx)
+                                : INVALID("set OCELLUS_CACHE_DIR to a folder that you can spare");
+    if (status == OCELLUS_OK)
+        status = store_choices(ctx, entries);
+    if (status != OCELLUS_OK)
+        fprintf(stderr, "%s\n", ocellus_last_error());
+    json_decref(entries);
+    ocellus_context_destroy(ctx);
+    return status == OCELLUS_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,23 @@
+# Two later releases of one kernel: with other code, and with other comments alone.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS paced.cl)
+file(READ paced.cl code)
+string(REPLACE "*x += 8" "*x = 8 + *x" revised "${code}")
+string(REPLACE "fresh inputs" "new\n\n  // inputs" reworded "${code}")
+foreach(release revised reworded)
+  file(CONFIGURE OUTPUT later/${release}.cl CONTENT "${${release}}" @ONLY)
+endforeach()
+
+add_library(flawed_parts OBJECT sabotage.c ${PROJECT_SOURCE_DIR}/autotune/main.c)
+ocellus_embed_kernels(flawed_parts ${CMAKE_CURRENT_SOURCE_DIR})
+ocellus_embed_kernels(flawed_parts ${CMAKE_CURRENT_BINARY_DIR}/later)
+target_link_libraries(flawed_parts PUBLIC ocellus_autotune)
+target_link_options(flawed_parts PUBLIC LINKER:--wrap=fsync,--wrap=rename,--wrap=unlink)
+
+function(add_utility name paced_source)
+  add_executable(${name} operators.c)
+  target_compile_definitions(${name} PRIVATE PACED_SOURCE=${paced_source})
+  target_link_libraries(${name} PRIVATE flawed_parts)
+endfunction()
+add_utility(flawed-autotune paced_source)
+add_utility(revised-autotune revised_source)
+add_utility(reworded-autotune reworded_source)

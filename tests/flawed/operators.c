@@ -1,0 +1,100 @@
+// The catalog of flawed-autotune: the real utility, with two operators made to test the tuner.
+#include "catalog.h"
+#include "runtime/dtype.h"
+#include "runtime/plan.h"
+
+#include <math.h>
+
+enum { GROUP_SIZE = 64 };
+
+static launch *launch_idling(plan *out, const char *kernel, int turns) {
+    // One work-item more, for the candidate that overruns.
+    launch *step = plan_launch(out, kernel, out->problem->layout.columns + 1, GROUP_SIZE);
+    step->share = turns;
+    return step;
+}
+
+static bool suggest_slowest(const problem *p, const target *on, int64_t *values) {
+    (void)p;
+    (void)on;
+    values[0] = INT64_MAX;
+    return true;
+}
+
+static bool plan_paced(plan *out, const int *values) {
+    return launch_idling(out, "add_eight", values[0]);
+}
+
+static const parameter pace = PARAMETER("turns", 0, 50, 500);
+static const variant paced = {"idle", {&pace}, suggest_slowest, plan_paced};
+
+// As in flawed.cl.
+enum { HANGS = 5, NO_FLAW = 7 };
+
+static bool plan_steady(plan *out, const int *values) {
+    launch_define(launch_idling(out, "add_one", values[0]), "FLAW", NO_FLAW);
+    return true;
+}
+
+// With 13 elements, the search meets the hang at once.
+static bool suggest_risky(const problem *p, const target *on, int64_t *values) {
+    (void)on;
+    values[0] = p->layout.columns == 13 ? HANGS : 0;
+    return false;
+}
+
+// Every flawed candidate is faster than the right one, and that is faster than the guess.
+static bool plan_risky(plan *out, const int *values) {
+    launch_define(launch_idling(out, "add_one", values[0] == NO_FLAW ? 10 : 0), "FLAW", values[0]);
+    return true;
+}
+
+static const parameter slow_pace = PARAMETER("turns", 100);
+static const parameter flaw = PARAMETER("flaw", 0, 1, 2, 3, 4, HANGS, 6, NO_FLAW);
+static const variant risky = {"risky", {&flaw}, suggest_risky, plan_risky};
+static const variant steady = {"steady", {&slow_pace}, suggest_slowest, plan_steady};
+
+typedef struct args_type {
+    size_t struct_size;
+    const ocellus_tensor *x, *y;
+} args_type;
+
+extern const kernel_source flawed_source, PACED_SOURCE;
+
+static const descriptor flawed_descriptor = {
+    "flawed",
+    &flawed_source,
+    &(const args_type){sizeof(args_type)},
+    sizeof(args_type),
+    {{FIELD(args_type, x), INPUT, BIT(OCELLUS_F32)},
+     {FIELD(args_type, y), OUTPUT, LEAD_TYPE, &lead_shape}},
+    .arrange = layout_elements,
+    .variants = (const variant *const[]){&risky, &steady, NULL},
+};
+
+static const descriptor paced_descriptor = {
+    "paced",
+    &PACED_SOURCE,
+    &(const args_type){sizeof(args_type)},
+    sizeof(args_type),
+    {{FIELD(args_type, x), IN_PLACE, BIT(OCELLUS_F32)}},
+    .arrange = layout_elements,
+    .variants = (const variant *const[]){&paced, NULL},
+};
+
+static void compute(const reference_call *call) {
+    const host_tensor *x = tensor_named(call, "x");
+    const host_tensor *y = tensor_named(call, "y");
+    for (EACH_SAMPLED(i, call, host_count(x), 1)) {
+        double sum = host_get(x, i) + (y ? 1 : 8);
+        expect_real(call, y ? y : x, i, sum, ROUNDING * fabs(sum));
+    }
+}
+
+static const reference sums = {.compute = compute};
+static const case_table flawed_cases = {LINES("flawed x=200000"), LINES("flawed x=200000")};
+static const case_table paced_cases = {LINES("paced x=10000"), LINES("paced x=10000")};
+
+const catalog_entry catalog[] = {
+    {&flawed_descriptor, &sums, &flawed_cases}, {&paced_descriptor, &sums, &paced_cases}, {0}};
+const descriptor *const catalog_ops[] = {&flawed_descriptor, &paced_descriptor, NULL};

@@ -1,0 +1,90 @@
+// The references of gradients against finite differences of the forward references, so that a
+// mistake in a formula cannot be made alike in a kernel and in its judge.
+#include "support/ways.h"
+
+#include <math.h>
+
+enum { MOST_ELEMENTS = 5040 };
+
+typedef struct output_values {
+    const char *name;
+    double values[MOST_ELEMENTS];
+} output_values;
+
+static void keep_value(void *listener, const host_tensor *output, int64_t index,
+                       const expectation *wanted, int count) {
+    output_values *kept = listener;
+    REQUIRE(count == 1 && index < MOST_ELEMENTS, "the problem does not suit this test");
+    if (strcmp(output->name, kept->name) == 0)
+        kept->values[index] = wanted->value;
+}
+
+static output_values compute(fixture *f, const char *name) {
+    output_values kept = {.name = name};
+    reference_call call = f->host;
+    call.expect = keep_value;
+    call.listener = &kept;
+    catalog_entry_of(f->call.op)->reference->compute(&call);
+    return kept;
+}
+
+// The loss whose gradient with respect to y is dy.
+static double loss(fixture *forward, const host_tensor *dy) {
+    output_values y = compute(forward, "y");
+    double sum = 0;
+    for (int64_t i = 0; i < host_count(dy); i++)
+        sum += y.values[i] * host_get(dy, i);
+    return sum;
+}
+
+static void copy_tensor(const fixture *from, const fixture *to, const char *name) {
+    for (int64_t i = 0; i < host_count(before(from, name)); i++)
+        host_set(before(to, name), i, host_get(before(from, name), i));
+}
+
+// Tries about 50 of an input's elements.
+static void compare_gradient(fixture *forward, fixture *backward, const char *name) {
+    const host_tensor *input = before(forward, name);
+    output_values gradient = compute(backward, format("d%s", name).chars);
+    int64_t count = host_count(input);
+    for (int64_t i = 0; i < count; i += count / 50 + 1) {
+        double value = host_get(input, i);
+        host_set(input, i, value + 0x1p-15);
+        double step = host_get(input, i);
+        double rise = loss(forward, before(backward, "dy"));
+        host_set(input, i, value - 0x1p-15);
+        step -= host_get(input, i);
+        rise -= loss(forward, before(backward, "dy"));
+        host_set(input, i, value);
+        ck_assert_double_eq_tol(gradient.values[i], rise / step, 2e-6 * (1 + fabs(rise / step)));
+    }
+}
+
+TEST_LOOP(layer_norm_gradients_are_derivatives, 3) {
+    fixture forward = fixture_of(
+        format("layer_norm x=f32:3x4x5 weight bias mean rstd normalized_rank=%d", _i + 1).chars);
+    fixture backward = fixture_of(
+        format("layer_norm_backward x=f32:3x4x5 weight dx dweight dbias normalized_rank=%d", _i + 1)
+            .chars);
+    // Rounding the saved mean of the usual data, far from zero, would outweigh the tolerance.
+    set_values(&forward, "x", "0.3 -1.7 0.9 1.1 -0.2 1.9 -0.8");
+    copy_tensor(&forward, &backward, "x");
+    copy_tensor(&forward, &backward, "weight");
+    static const char *const saved[] = {"mean", "rstd"};
+    for (int s = 0; s < COUNT_OF(saved); s++) {
+        output_values kept = compute(&forward, saved[s]);
+        for (int64_t i = 0; i < host_count(before(&backward, saved[s])); i++)
+            host_set(before(&backward, saved[s]), i, kept.values[i]);
+    }
+    compare_gradient(&forward, &backward, "x");
+    compare_gradient(&forward, &backward, "weight");
+    compare_gradient(&forward, &backward, "bias");
+}
+
+TEST_LOOP(the_lrn_gradient_is_a_derivative, 9) {
+    text fields = format("x=f32:10x9x8x7 size=%d k=1 alpha=100 beta=0.5", _i + 1);
+    fixture forward = fixture_of(format("lrn %s", fields.chars).chars);
+    fixture backward = fixture_of(format("lrn_backward %s", fields.chars).chars);
+    copy_tensor(&forward, &backward, "x");
+    compare_gradient(&forward, &backward, "x");
+}

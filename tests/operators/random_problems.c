@@ -1,0 +1,157 @@
+// Problems that nobody thought of, made from each operator's descriptor. A failure prints the line
+// that reproduces it. FIRST_SEED and SEED_COUNT in the environment ask for other ones, or more.
+#include "runtime/dtype.h"
+#include "runtime/geometry.h"
+#include "runtime/problem_text.h"
+#include "support/catalog_size.h"
+#include "support/ways.h"
+
+#include <stdlib.h>
+
+enum { MOST_ELEMENTS = 20000, DEFAULT_SEED_COUNT = 10 };
+
+static uint64_t state;
+
+static bool one_in(int64_t count) {
+    return draw_below(&state, count) == 0;
+}
+
+#define ONE_OF(array) (array)[draw_below(&state, COUNT_OF(array))]
+
+static void draw_shape(ocellus_tensor *tensor) {
+    static const int64_t extents[] = {1,  1,  2,  3,  4,   5,   7,    16,
+                                      17, 31, 33, 64, 100, 257, 1025, 4099};
+    tensor->rank = (int)draw_below(&state, one_in(4) ? OCELLUS_MAX_RANK + 1 : 4);
+    int64_t count = 1;
+    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
+        do
+            tensor->shape[axis] = ONE_OF(extents);
+        while (count * tensor->shape[axis] > MOST_ELEMENTS);
+        count *= tensor->shape[axis];
+    }
+    if (tensor->rank > 0 && one_in(12))
+        tensor->shape[draw_below(&state, tensor->rank)] = 0;
+}
+
+// Axes in any order, with gaps, backwards, or repeated.
+static void draw_strides(ocellus_tensor *tensor, bool may_repeat) {
+    int order[OCELLUS_MAX_RANK] = {0};
+    bool is_permuted = one_in(2);
+    for (int i = 0; i < tensor->rank; i++) {
+        int other = is_permuted ? (int)draw_below(&state, i + 1) : i;
+        order[i] = order[other];
+        order[other] = i;
+    }
+    int64_t stride = 1;
+    for (int i = tensor->rank - 1; i >= 0; i--) {
+        stride += one_in(4) ? draw_below(&state, 4) : 0;
+        tensor->strides[order[i]] = one_in(4) ? -stride : stride;
+        stride *= larger(tensor->shape[order[i]], 1);
+        if (may_repeat && one_in(6))
+            tensor->strides[order[i]] = 0;
+    }
+}
+
+static void draw_tensor(problem *p, int t) {
+    const tensor_field *field = &p->op->tensors[t];
+    ocellus_tensor like = *problem_lead(p);
+    if (field->shape)
+        field->shape->derive(p, &like);
+    else if (t == p->op->lead)
+        draw_shape(&like);
+    else if (like.rank > 0)
+        like.shape[like.rank - 1] = draw_below(&state, 200);
+    for (int axis = 0; field->broadcasts && axis < like.rank; axis++)
+        like.shape[axis] = one_in(3) ? 1 : like.shape[axis];
+    int dropped = field->broadcasts ? (int)draw_below(&state, like.rank + 1) / 2 : 0;
+    ocellus_dtype dtype = t == p->op->lead || one_in(2) ? (ocellus_dtype)(1 + draw_below(&state, 8))
+                                                        : problem_default_type(p, t);
+    ocellus_tensor *tensor = &p->tensors[t];
+    MUST(geometry_dense(field->name, dtype, like.rank - dropped, like.shape + dropped, tensor));
+    // Indices that repeat would be no permutation.
+    if (one_in(2))
+        draw_strides(tensor, field->role == INPUT && !(field->shape && field->shape->per_row));
+    tensor->offset =
+        (one_in(2) ? draw_below(&state, 9) : 0) * dtype_size(dtype) - geometry_range(tensor).begin;
+    p->present |= BIT(t);
+}
+
+static void draw_scalars(problem *p) {
+    static const double reals[] = {0.25, 0.5, 0.75, 1, 1.5, 2, 3};
+    static const double wholes[] = {-2, -1, 0, 1, 2, 3, 4, 6, 20};
+    for (EACH_SCALAR(s, p->op))
+        if (!one_in(3))
+            p->scalars[s] = p->op->scalars[s].kind == REAL ? ONE_OF(reals) : ONE_OF(wholes);
+    if (p->op->rng_offset)
+        p->rng =
+            (ocellus_rng){scramble(state), scramble(state + 1) >> 16, scramble(state + 2) >> 1};
+}
+
+static void draw_aliases(problem *p) {
+    for (EACH_PRESENT(t, p)) {
+        unsigned may_be = p->op->tensors[t].may_be;
+        if (!may_be || !one_in(4))
+            continue;
+        int input = __builtin_ctz(may_be);
+        if (t == p->op->lead)
+            p->tensors[input] = p->tensors[t];
+        else
+            p->tensors[t] = p->tensors[input];
+        p->same_as[t] = may_be;
+    }
+}
+
+// Most draws break one of the operator's rules, and are thrown away.
+static bool draw_problem(const descriptor *op, problem *p) {
+    problem_start(p, op, op->defaults);
+    draw_scalars(p);
+    p->tensors[op->lead].dtype = OCELLUS_F32;
+    draw_tensor(p, op->lead);
+    for (EACH_TENSOR(t, op))
+        if (t != op->lead && !op->tensors[t].shape)
+            draw_tensor(p, t);
+    if (problem_check_basis(p) != OCELLUS_OK)
+        return false;
+    for (EACH_TENSOR(t, op))
+        if (op->tensors[t].shape && !(op->tensors[t].optional && one_in(3)))
+            draw_tensor(p, t);
+    draw_aliases(p);
+    return problem_prepare(p) == OCELLUS_OK;
+}
+
+static way draw_way(const problem *p) {
+    way_list ways = ways_of(p);
+    way w = ways.each[draw_below(&state, ways.count)];
+    for (EACH_PARAMETER(i, w.choice.variant)) {
+        const parameter *param = w.choice.variant->parameters[i];
+        way changed = w;
+        changed.choice.values[i] = param->values[draw_below(&state, param->count)];
+        w = way_accepts(&changed, p) ? changed : w;
+    }
+    if (one_in(4))
+        w.target.narrow_limit = 0;
+    return w;
+}
+
+static uint64_t setting(const char *name, uint64_t otherwise) {
+    const char *value = getenv(name);
+    return value ? strtoull(value, NULL, 10) : otherwise;
+}
+
+TEST_LOOP(random_problems_match_the_reference, CATALOG_SIZE) {
+    uint64_t first = setting("FIRST_SEED", 0);
+    for (uint64_t seed = first; seed < first + setting("SEED_COUNT", DEFAULT_SEED_COUNT); seed++) {
+        state = seed * CATALOG_SIZE + (uint64_t)_i;
+        problem p;
+        while (!draw_problem(catalog[_i].op, &p))
+            continue;
+        // Going through the text shows that the line does reproduce the problem.
+        text line = problem_text(&p);
+        fixture f = fixture_of(line.chars);
+        ck_assert_str_eq(problem_text(&f.call).chars, line.chars);
+        ck_assert_mem_eq(f.call.layout.stride, p.layout.stride, sizeof p.layout.stride);
+        way w = draw_way(&f.call);
+        check_way(&f, &w);
+        fixture_release(&f);
+    }
+}

@@ -1,0 +1,135 @@
+// Views that share memory, and the buffers that callers bring.
+#include "runtime/geometry.h"
+#include "runtime/overlap.h"
+#include "support/harness.h"
+
+#include <stdalign.h>
+
+enum { ARENA = 2048 };
+
+static ocellus_tensor draw_view(uint64_t *state) {
+    ocellus_tensor view = {.dtype = (ocellus_dtype)(1 + draw_below(state, 8))};
+    view.rank = (int)draw_below(state, 4);
+    for (int axis = 0; axis < view.rank; axis++) {
+        view.shape[axis] = draw_below(state, 20) == 0 ? 0 : 1 + draw_below(state, 4);
+        view.strides[axis] = draw_below(state, 25) - 12;
+    }
+    view.offset = ARENA / 2 + draw_below(state, 12) * (int64_t)ocellus_dtype_size(view.dtype);
+    return view;
+}
+
+// Counts how often each byte is reached, and returns the greatest count.
+static int mark(const ocellus_tensor *view, int *reached) {
+    int64_t size = (int64_t)ocellus_dtype_size(view->dtype);
+    int most = 0;
+    for (int64_t i = 0; i < geometry_count(view); i++) {
+        int64_t at = view->offset;
+        for (int64_t axis = 0, rest = i; axis < view->rank; rest /= view->shape[axis++])
+            at += rest % view->shape[axis] * view->strides[axis] * size;
+        for (int64_t byte = at; byte < at + size; byte++)
+            most = (int)larger(most, ++reached[byte]);
+    }
+    return most;
+}
+
+TEST(overlap_agrees_with_brute_force) {
+    uint64_t state = 1;
+    int overlapping = 0;
+    for (int i = 0; i < 100000; i++) {
+        ocellus_tensor a = draw_view(&state);
+        ocellus_tensor b = draw_view(&state);
+        int in_a[ARENA] = {0};
+        int in_b[ARENA] = {0};
+        REQUIRE(mark(&a, in_a) < 2 || overlaps_itself(&a), "draw %d overlaps itself", i);
+        mark(&b, in_b);
+        bool share = false;
+        for (int byte = 0; byte < ARENA; byte++)
+            share |= in_a[byte] && in_b[byte];
+        REQUIRE(overlaps(&a, &b) == share, "draw %d is misjudged", i);
+        overlapping += share;
+    }
+    ck_assert(overlapping > 10000 && overlapping < 90000);
+}
+
+static ocellus_status add(const ocellus_tensor *dst, const ocellus_tensor *delta) {
+    ocellus_add_update_args update = OCELLUS_ADD_UPDATE_INIT;
+    update.dst = dst;
+    update.delta = delta;
+    return ocellus_add_update(context(), &update);
+}
+
+static ocellus_tensor floats_in(cl_mem buffer, int64_t offset, int64_t count) {
+    ck_assert_ptr_nonnull(buffer);
+    ocellus_tensor view;
+    MUST(ocellus_tensor_wrap(buffer, offset, OCELLUS_F32, 1, &count, &view));
+    return view;
+}
+
+static cl_mem buffer_with(cl_mem_flags flags, void *memory) {
+    return clCreateBuffer(context()->context, flags, 1024 * sizeof(float), memory, NULL);
+}
+
+static void expect_floats(const ocellus_tensor *view, float value) {
+    float found[1024];
+    int64_t count = ocellus_tensor_count(view);
+    MUST(ocellus_tensor_read(context(), view, found, (size_t)count * sizeof found[0]));
+    for (int i = 0; i < count; i++)
+        REQUIRE(found[i] == value, "element %d is %g, not %g", i, found[i], value);
+}
+
+static float *ones(void) {
+    static alignas(BUFFER_ALIGNMENT) float values[1024 + 1];
+    for (int i = 0; i < COUNT_OF(values); i++)
+        values[i] = 1;
+    return values;
+}
+
+TEST(column_blocks_of_one_matrix_do_not_overlap) {
+    ocellus_tensor matrix = floats_in(buffer_with(CL_MEM_COPY_HOST_PTR, ones()), 0, 1024);
+    ocellus_tensor left;
+    ocellus_tensor right;
+    MUST(ocellus_tensor_reshape(&matrix, SHAPE(16, 64), &matrix));
+    MUST(ocellus_tensor_slice(&matrix, 1, 0, 32, 1, &left));
+    MUST(ocellus_tensor_slice(&matrix, 1, 31, 32, 1, &right));
+    REFUSED(add(&left, &right), "dst overlaps delta");
+    MUST(ocellus_tensor_slice(&matrix, 1, 32, 32, 1, &right));
+    MUST(add(&left, &right));
+    expect_floats(&left, 2);
+    expect_floats(&right, 1);
+}
+
+TEST(overlap_is_seen_through_sub_buffers) {
+    cl_mem whole = buffer_with(CL_MEM_COPY_HOST_PTR, ones());
+    cl_mem upper = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                     &(cl_buffer_region){2048, 2048}, NULL);
+    ocellus_tensor dst = floats_in(upper, 0, 512);
+    ocellus_tensor delta = floats_in(whole, 4, 512);
+    REFUSED(add(&dst, &delta), "dst overlaps delta");
+    delta = floats_in(whole, 2048, 512);
+    MUST(add(&dst, &delta));
+    expect_floats(&dst, 2);
+}
+
+TEST(a_buffers_access_flags_are_respected) {
+    ocellus_tensor plain = floats_in(buffer_with(CL_MEM_READ_WRITE, NULL), 0, 8);
+    ocellus_tensor read_only = floats_in(buffer_with(CL_MEM_READ_ONLY, NULL), 0, 8);
+    ocellus_tensor write_only = floats_in(buffer_with(CL_MEM_WRITE_ONLY, NULL), 0, 8);
+    REFUSED(add(&read_only, &plain), "dst is written, but its buffer is CL_MEM_READ_ONLY");
+    REFUSED(add(&plain, &write_only), "delta is read, but its buffer is CL_MEM_WRITE_ONLY");
+}
+
+TEST(a_buffer_of_another_context_is_refused) {
+    ocellus_context *other = NULL;
+    ocellus_tensor foreign;
+    MUST(ocellus_context_create(NULL, &other));
+    MUST(ocellus_tensor_create(other, OCELLUS_F32, SHAPE(8), &foreign));
+    REFUSED(add(&foreign, &foreign), "dst has a buffer of another OpenCL context");
+}
+
+// The guess for a GPU uses aligned vectors, and must notice that these are not.
+TEST_LOOP(lent_memory_may_be_aligned_only_for_its_elements, 2) {
+    context()->target.is_cpu = _i;
+    ocellus_tensor lent = floats_in(buffer_with(CL_MEM_USE_HOST_PTR, ones() + 1), 0, 1024);
+    MUST(add(&lent, &lent));
+    expect_floats(&lent, 2);
+}

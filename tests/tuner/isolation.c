@@ -1,0 +1,73 @@
+// Candidates that are wrong, overrun, do not build, crash and hang.
+#include "support/stored.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// The limit must leave a slow machine time to compile.
+#define TUNE "flawed-autotune tune flawed --trial-limit 20"
+
+TEST(the_fastest_right_candidate_wins) {
+    static const char *const reasons[] = {
+        "wrong result: y[0] is ",
+        "wrong result: a stray write changed byte 800000 from the start of y",
+        "wrong result: y[199999] was never written",
+        "flawed.cl did not build",
+        "it crashed the worker",
+        "it did not end within 20 s",
+        "wrong result: y[100000] is ",
+    };
+    ending first = RUN(0, TUNE);
+    for (int i = 0; i < COUNT_OF(reasons); i++)
+        CONTAINS(first.out,
+                 format("skipping risky flaw=%d for flawed x=f32:200000: %s", i, reasons[i]).chars);
+    ck_assert_str_eq(explained("flawed", "flawed x=200000", "choice"), "risky flaw=7");
+    CONTAINS(RUN(0, "cat cache/*/trials/*.json").out, "this candidate does not build");
+
+    ending again = RUN(0, TUNE " --exhaustive");
+    LACKS(again.out, "skipping");
+    CONTAINS(again.out, " 9  done");
+
+    ending call = RUN(0, "OCELLUS_LOG=info flawed-autotune check flawed");
+    CONTAINS(call.err, "takes its tuned choice: risky flaw=7");
+    LACKS(call.err, "compiling");
+
+    // Should a stored choice stop building, a call says why and takes the guess.
+    RUN(0, "sed -i s/flaw=7/flaw=3/ cache/*/choices/*.json");
+    call = RUN(0, "flawed-autotune check flawed");
+    CONTAINS(call.err, "falls back from risky to steady");
+    CONTAINS(call.err, "flawed.cl:8:2: this candidate does not build");
+
+    RUN(0, "sed -i s/flaw=3/flaw=0/ cache/*/choices/*.json");
+    CONTAINS(RUN(1, "flawed-autotune check flawed").out, "0 passed, 1 failed");
+}
+
+static const int signals[] = {SIGINT, SIGTERM, SIGKILL};
+
+TEST_LOOP(a_signal_leaves_no_worker_and_loses_no_trial, COUNT_OF(signals)) {
+    // Orphans come to this process, so waiting for all its children waits for them too.
+    ck_assert_int_eq(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+    signal(signals[_i], SIG_DFL);
+    pid_t tuner = start("exec flawed-autotune tune 'flawed x=13' --trial-limit 9999");
+    while (count_files("cache/*/trials/*.json") == 0)
+        usleep(20000);
+    sleep(3);
+    kill(tuner, signals[_i]);
+    ending end = wait_for(tuner);
+    ck_assert_int_eq(end.code, 128 + signals[_i]);
+    if (signals[_i] != SIGKILL)
+        CONTAINS(end.out, "Interrupted with 1 of 1 searches open");
+    while (wait(NULL) > 0)
+        continue;
+    char *trials = RUN(0, "cat cache/*/trials/*.json").out;
+    CONTAINS(trials, "steady turns=100");
+    LACKS(trials, "failure");
+}
+
+TEST(the_budget_cuts_a_trial_short_without_blaming_it) {
+    ending end = RUN(0, "flawed-autotune tune 'flawed x=13' --trial-limit 9999 --budget 20");
+    CONTAINS(end.out, "The budget ran out with 1 of 1 searches open");
+    LACKS(end.out, "skipping");
+}
