@@ -20,6 +20,7 @@ const case_table shuffle_cases = {
         "shuffle x=f32:1001x37 indices seed=123",
         "shuffle x=i8:5x3x4/-30,1,4 y=+1 indices=i64 seed=18446744073709551615 stream=281474976710655 offset=17179869170",
         "shuffle x=f32:5x3x4 seed=123",
+        "shuffle x=f32:33x16/16,-1 seed=123",
         "shuffle x=f32:7x0 indices",
         "shuffle x=f16:200"),
     .benchmarks = LINES(

@@ -35,14 +35,16 @@ static int make_jobs(const request *r, job *jobs) {
             continue;
         signature key = signature_of(&item->problem);
         job *j = jobs;
-        while (j < jobs + count && !signature_equal(&j->key, &key))
-            j++;
+        int place = 0;
+        for (; j < jobs + count && !signature_equal(&j->key, &key); j++)
+            place += j->search.problem->op == item->problem.op;
         if (j == jobs + count) {
             plan guess;
             plan_guess(&guess, &item->problem, &r->ctx->target);
             jobs[count++] = (job){
                 .search = {&item->problem, &r->ctx->target, r->exhaustive, guess.choice},
                 .key = key,
+                .place = place,
             };
         }
         j->calls += item->calls;

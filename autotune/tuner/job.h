@@ -8,6 +8,7 @@ typedef struct job {
     search search;
     signature key;
     double calls;   // 0 for a built-in problem.
+    int place;      // How many jobs of its operator come before it.
     double limit;   // The time that a plain copy takes, in the search's terms; 0 if unknown.
     double loading; // What it took the worker to set the problem up, in seconds.
 

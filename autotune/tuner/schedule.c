@@ -12,7 +12,10 @@
 #include <stdlib.h>
 
 // The share of the time left that a lap may spend on guesses.
-#define SURVEY_SHARE 0.3
+#define SURVEY_SHARE 0.4
+
+// The share of its time that tuning is taken to save of a problem whose limit is unknown.
+#define USUAL_GAIN 0.15
 
 // Setting a problem up and holding its final are not worth it for fewer trials than this.
 enum { LEAST_TRIALS = 6 };
@@ -45,13 +48,16 @@ static double possible_saving(const job *j) {
     double seconds = best_seconds(j);
     if (seconds == 0)
         return 0;
-    double headroom = fmax(1 - j->limit / seconds, 0.1);
+    double headroom = j->search.problem->op->is_compute_bound ? USUAL_GAIN : 1 - j->limit / seconds;
+    headroom = fmax(headroom, USUAL_GAIN / 2);
     return (j->calls > 0 ? j->calls * seconds : 1) * headroom;
 }
 
-// A stand-in for a job's time until it has been measured: a launch is worth some 100 kB.
+// A stand-in for a job's time until it has been measured: a launch is worth some 100 kB. Of the
+// built-in problems, every operator's first comes before any one's second.
 static double size_of_work(const job *j) {
-    return j->calls > 0 ? j->calls * (problem_traffic(j->search.problem) + 1e5) : 1;
+    return j->calls > 0 ? j->calls * (problem_traffic(j->search.problem) + 1e5)
+                        : 1.0 / (1 + j->place);
 }
 
 static int heaviest_first(const void *left, const void *right) {

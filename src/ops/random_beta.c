@@ -18,6 +18,7 @@ const descriptor random_beta_descriptor = {
         },
     .lead = Y,
     .rng_offset = offsetof(args_type, rng),
+    .is_compute_bound = true,
     .arrange = layout_elements,
     .variants = element_variants,
 };

@@ -111,6 +111,7 @@ const descriptor random_categorical_descriptor = {
         },
     .lead = Y,
     .rng_offset = offsetof(args_type, rng),
+    .is_compute_bound = true,
     .check = check,
     .arrange = arrange,
     .variants = variants,

@@ -19,6 +19,7 @@ const descriptor random_gamma_descriptor = {
         },
     .lead = Y,
     .rng_offset = offsetof(args_type, rng),
+    .is_compute_bound = true,
     .arrange = layout_elements,
     .variants = element_variants,
 };

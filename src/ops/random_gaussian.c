@@ -36,6 +36,7 @@ const descriptor random_gaussian_descriptor = {
         },
     .lead = Y,
     .rng_offset = offsetof(args_type, rng),
+    .is_compute_bound = true,
     .check = check,
     .arrange = layout_elements,
     .variants = element_variants,

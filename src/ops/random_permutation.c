@@ -24,6 +24,7 @@ const descriptor random_permutation_descriptor = {
     .lead = Y,
     .rng_offset = offsetof(args_type, rng),
     .draws_rows = true,
+    .is_compute_bound = true,
     .check = check,
     .arrange = arrange_first_axis,
     .variants = permutation_variants,

@@ -17,6 +17,7 @@ const descriptor random_poisson_descriptor = {
         },
     .lead = Y,
     .rng_offset = offsetof(args_type, rng),
+    .is_compute_bound = true,
     .arrange = layout_elements,
     .variants = element_variants,
 };

@@ -99,6 +99,9 @@ typedef struct descriptor {
     size_t rng_offset;
     bool draws_rows;
 
+    // Arithmetic limits its speed, so a copy's says nothing of what tuning could gain.
+    bool is_compute_bound;
+
     // Optional. Checks the scalars, and the tensors that have no shape rule.
     ocellus_status (*check)(const problem *p);
 

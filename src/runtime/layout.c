@@ -25,7 +25,8 @@ static shared_axis line_up(const problem *p, int lead_axis) {
         if (axis >= 0 && axis < tensor->rank && tensor->shape[axis] > 1)
             out.stride[t] = tensor->strides[axis];
     }
-    if (p->op->rng_offset) {
+    // Where rows are drawn, a row's number is its position, however its columns are walked.
+    if (p->op->rng_offset && !p->op->draws_rows) {
         out.stride[POSITION] = 1;
         for (int axis = lead_axis + 1; axis < lead->rank; axis++)
             out.stride[POSITION] *= lead->shape[axis];

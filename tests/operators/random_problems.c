@@ -11,6 +11,7 @@
 enum { MOST_ELEMENTS = 20000, DEFAULT_SEED_COUNT = 10 };
 
 static uint64_t state;
+static bool draws_types;
 
 static bool one_in(int64_t count) {
     return draw_below(&state, count) == 0;
@@ -64,8 +65,9 @@ static void draw_tensor(problem *p, int t) {
     for (int axis = 0; field->broadcasts && axis < like.rank; axis++)
         like.shape[axis] = one_in(3) ? 1 : like.shape[axis];
     int dropped = field->broadcasts ? (int)draw_below(&state, like.rank + 1) / 2 : 0;
-    ocellus_dtype dtype = t == p->op->lead || one_in(2) ? (ocellus_dtype)(1 + draw_below(&state, 8))
-                                                        : problem_default_type(p, t);
+    ocellus_dtype dtype = draws_types && (t == p->op->lead || one_in(2))
+                              ? (ocellus_dtype)(1 + draw_below(&state, 8))
+                              : problem_default_type(p, t);
     ocellus_tensor *tensor = &p->tensors[t];
     MUST(geometry_dense(field->name, dtype, like.rank - dropped, like.shape + dropped, tensor));
     // Indices that repeat would be no permutation.
@@ -105,7 +107,6 @@ static void draw_aliases(problem *p) {
 static bool draw_problem(const descriptor *op, problem *p) {
     problem_start(p, op, op->defaults);
     draw_scalars(p);
-    p->tensors[op->lead].dtype = OCELLUS_F32;
     draw_tensor(p, op->lead);
     for (EACH_TENSOR(t, op))
         if (t != op->lead && !op->tensors[t].shape)
@@ -138,20 +139,38 @@ static uint64_t setting(const char *name, uint64_t otherwise) {
     return value ? strtoull(value, NULL, 10) : otherwise;
 }
 
-TEST_LOOP(random_problems_match_the_reference, CATALOG_SIZE) {
-    uint64_t first = setting("FIRST_SEED", 0);
-    for (uint64_t seed = first; seed < first + setting("SEED_COUNT", DEFAULT_SEED_COUNT); seed++) {
-        state = seed * CATALOG_SIZE + (uint64_t)_i;
-        problem p;
-        while (!draw_problem(catalog[_i].op, &p))
-            continue;
-        // Going through the text shows that the line does reproduce the problem.
-        text line = problem_text(&p);
-        fixture f = fixture_of(line.chars);
-        ck_assert_str_eq(problem_text(&f.call).chars, line.chars);
-        ck_assert_mem_eq(f.call.layout.stride, p.layout.stride, sizeof p.layout.stride);
+static fixture fixture_for_seed(int place, uint64_t seed) {
+    state = (setting("FIRST_SEED", 0) + seed) * CATALOG_SIZE + (uint64_t)place;
+    problem p;
+    while (!draw_problem(catalog[place].op, &p))
+        continue;
+    // Going through the text shows that the line does reproduce the problem.
+    text line = problem_text(&p);
+    fixture f = fixture_of(line.chars);
+    ck_assert_str_eq(problem_text(&f.call).chars, line.chars);
+    ck_assert_msg(geometry_count(problem_lead(&p)) == 0 ||
+                      memcmp(f.call.layout.stride, p.layout.stride, sizeof p.layout.stride) == 0,
+                  "%s has lost its strides", line.chars);
+    return f;
+}
+
+// Nearly each of these compiles a kernel, so they are few.
+TEST_LOOP(any_types_with_any_choice, CATALOG_SIZE) {
+    draws_types = true;
+    for (uint64_t seed = 0; seed < setting("SEED_COUNT", DEFAULT_SEED_COUNT); seed++) {
+        fixture f = fixture_for_seed(_i, seed);
         way w = draw_way(&f.call);
         check_way(&f, &w);
+        fixture_release(&f);
+    }
+}
+
+// These share a few kernels, and show that axes are sorted, reversed and merged rightly.
+TEST_LOOP(many_layouts_with_the_plain_variant, CATALOG_SIZE) {
+    for (uint64_t seed = 0; seed < 30 * setting("SEED_COUNT", DEFAULT_SEED_COUNT); seed++) {
+        fixture f = fixture_for_seed(_i, seed);
+        way plain = {choice_of_last_resort(f.call.op), context()->target};
+        check_way(&f, &plain);
         fixture_release(&f);
     }
 }

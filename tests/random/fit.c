@@ -29,7 +29,10 @@ static double gaussian_below(double x, const double *p) {
     return gsl_cdf_gaussian_P(x - p[0], p[1]);
 }
 
+// GSL's series fail for large shapes. There the cube root is normal to within 1e-8.
 static double gamma_below(double x, const double *p) {
+    if (p[0] >= 1e6)
+        return gsl_cdf_ugaussian_P((cbrt(x / p[1] / p[0]) - 1 + 1 / (9 * p[0])) * sqrt(9 * p[0]));
     return gsl_cdf_gamma_P(x, p[0], p[1]);
 }
 
@@ -41,6 +44,8 @@ static double beta_below(double x, const double *p) {
 }
 
 static double poisson_below(double x, const double *p) {
+    if (x >= 1e6)
+        return 1 - gamma_below(p[0], (double[]){floor(x) + 1, 1});
     return gsl_cdf_poisson_P((unsigned)x, p[0]);
 }
 

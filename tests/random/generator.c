@@ -58,16 +58,19 @@ static const struct {
     const char *line, *output, *values;
     double tolerance;
 } pinned[] = {
-    {"random_uniform y=f32:6 seed=123", "y", "@0"},
-    {"random_uniform y=f32:4 seed=123 stream=5 offset=4294967297", "y", "@1"},
-    {"random_uniform y=f16:4 seed=123", "y", "@2"},
-    {"dropout x=f32:16 mask probability=0.5 seed=123", "mask", "@3"},
-    {"random_permutation y=i32:12 seed=123", "y", "@4"},
-    {"random_categorical weights=f32:5 y=i32:12 seed=123", "y", "@5"},
-    {"random_gaussian y=f32:4 mean=2 std=3 seed=123", "y", "@6", 2e-6},
-    {"random_gamma y=f32:4 seed=123", "y", "@7", 1e-5},
-    {"random_beta y=f32:4 seed=123", "y", "@8", 1e-5},
-    {"random_poisson y=i32:8 seed=123", "y", "@9"},
+    {"random_uniform y=f32:6 seed=123", "y",
+     "0x1c6050p-24 0x25cde6p-24 0x12aa01p-24 0x2fdfb5p-24 0xaa6736p-24 0x876462p-24"},
+    {"random_uniform y=f32:4 seed=123 stream=5 offset=4294967297", "y",
+     "0x7f3bf5p-24 0xa8246ap-24 0x40cdep-24 0x5e379fp-24"},
+    {"random_uniform y=f16:4 seed=123", "y", "0x1c6000p-24 0x25d000p-24 0x12ac00p-24 0x2fe000p-24"},
+    {"dropout x=f32:16 mask probability=0.5 seed=123", "mask", "1 1 1 1 1 1 0 0 1 1 1 0 0 0 0 0"},
+    {"random_permutation y=i32:12 seed=123", "y", "8 1 3 5 9 2 11 10 4 7 6 0"},
+    {"random_categorical weights=f32:5 y=i32:12 seed=123", "y", "2 2 2 2 2 3 2 3 2 3 2 2"},
+    {"random_gaussian y=f32:4 mean=2 std=3 seed=123", "y", "0.5760584 4.404691 3.270184 1.495105",
+     2e-6},
+    {"random_gamma y=f32:4 seed=123", "y", "0.4097079 0.7978674 27.15347 2.064005", 1e-5},
+    {"random_beta y=f32:4 seed=123", "y", "0.2946627 0.1035187 0.5157428 0.2302019", 1e-5},
+    {"random_poisson y=i32:8 seed=123", "y", "1 0 38 2 2 0 25 5"},
 };
 
 TEST_LOOP(sequences_never_change, COUNT_OF(pinned)) {

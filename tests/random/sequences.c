@@ -20,6 +20,7 @@ static fixture sampler_of(int sampler, int count) {
             .chars);
     if (tensor_named(&f.host, "x"))
         set_values(&f, "x", "1");
+    MUST(fixture_upload(&f, true));
     f.call.rng = (ocellus_rng)OCELLUS_RNG_INIT(123);
     return f;
 }
