@@ -220,5 +220,5 @@ int autotune_main(int argc, char **argv) {
         complain("cannot write to standard output");
         return EXIT_STORAGE;
     }
-    return code;
+    return (int)code;
 }

@@ -25,6 +25,7 @@ set_tests_properties(large/huge_samples large/huge_tensors PROPERTIES RESOURCE_L
 foreach(counted malloc calloc realloc strdup open mkostemp clCreateBuffer clCreateKernel)
   target_link_options(test_warm_calls PRIVATE LINKER:--wrap=${counted})
 endforeach()
+target_link_options(test_small_groups PRIVATE LINKER:--wrap=clGetKernelWorkGroupInfo)
 
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJECT_BINARY_DIR})
 

@@ -85,8 +85,9 @@ static exit_code summarize(const request *r, const job *jobs, int count) {
     }
     report_end(&out);
     if (open > 0)
-        printf("%s with %d of %d searches open. The same command goes on from here.\n",
-               interruption() ? "Interrupted" : "The budget ran out", open, count);
+        printf("%s with %d of %d searches open. The same command%s goes on from here.\n",
+               interruption() ? "Interrupted" : "The budget ran out", open, count,
+               r->fresh ? " without --fresh" : "");
     return failed > 0 || (skipped > 0 && skipped == count) ? EXIT_WRONG : EXIT_OK;
 }
 

@@ -44,12 +44,16 @@ static ocellus_status read_plan(const bench *b, const json_t *words, plan *steps
     return plan_make(steps, call, &b->ctx->target, &c) ? OCELLUS_OK : INVALID("it declines");
 }
 
-static ocellus_status verify(bench *b, const json_t *asked) {
+static ocellus_status run(bench *b, const json_t *asked) {
     plan steps;
-    verdict v;
     TRY(read_plan(b, json_object_get(asked, "choice"), &steps));
     TRY(fixture_upload(&b->fixture, false));
     TRY(fixture_run(&b->fixture, &steps.choice));
+    return ocellus_finish(b->ctx);
+}
+
+static ocellus_status judge_run(bench *b, const json_t *asked) {
+    verdict v;
     bool thorough = json_is_true(json_object_get(asked, "thorough"));
     TRY(judge(&b->fixture, thorough ? THOROUGH_SAMPLE : QUICK_SAMPLE, &v));
     return v.right ? OCELLUS_OK : INVALID("wrong result: %s", v.fault.chars);
@@ -103,8 +107,10 @@ static ocellus_status serve(bench *b, const json_t *asked, json_t *reply) {
     const char *action = choice_entry_string(asked, "action");
     if (strcmp(action, "load") == 0)
         return load(b, asked);
-    if (strcmp(action, "verify") == 0)
-        return verify(b, asked);
+    if (strcmp(action, "run") == 0)
+        return run(b, asked);
+    if (strcmp(action, "judge") == 0)
+        return judge_run(b, asked);
     return strcmp(action, "race") == 0 ? run_race(b, asked, reply) : keep(b, asked);
 }
 

@@ -211,11 +211,32 @@ ocellus_status fixture_call(fixture *f) {
     return dispatch(f->ctx, f->call.op, &args);
 }
 
+// Otherwise a plan that forgot to write its scratch would find there what the one before had.
+static ocellus_status run_on_poisoned_scratch(ocellus_context *ctx, const ready_plan *ready,
+                                              size_t used) {
+    unsigned char guard[GUARD_BYTES];
+    size_t guarded = (size_t)ready->plan->scratch_bytes - used;
+    TRY(OPENCL(clEnqueueFillBuffer, ctx->queue, ctx->scratch, &(cl_uint){UINT32_MAX},
+               sizeof(cl_uint), 0, used + guarded, 0, NULL, NULL));
+    TRY(execute_enqueue(ctx, ready, NULL));
+    if (guarded > 0)
+        TRY(OPENCL(clEnqueueReadBuffer, ctx->queue, ctx->scratch, CL_TRUE, used, guarded, guard, 0,
+                   NULL, NULL));
+    for (size_t i = 0; i < guarded; i++)
+        if (guard[i] != UINT8_MAX)
+            return INVALID("a stray write changed byte %zu of a scratch of %zu", used + i, used);
+    return OCELLUS_OK;
+}
+
 ocellus_status fixture_run(fixture *f, const choice *c) {
     plan steps;
     ready_plan ready;
     if (!plan_make(&steps, &f->call, &f->ctx->target, c))
         return FAIL(OCELLUS_UNSUPPORTED, "%s declines the problem", choice_text(c).chars);
+    int64_t used = steps.scratch_bytes;
+    if (used > 0 && used + GUARD_BYTES <= f->ctx->target.scratch_limit)
+        steps.scratch_bytes += GUARD_BYTES;
     TRY(execute_prepare(f->ctx, &steps, &ready));
-    return execute_enqueue(f->ctx, &ready, NULL);
+    return used > 0 ? run_on_poisoned_scratch(f->ctx, &ready, (size_t)used)
+                    : execute_enqueue(f->ctx, &ready, NULL);
 }

@@ -48,6 +48,7 @@ typedef struct any_args {
 // The args that a program would pass for this call. They point into the fixture.
 any_args fixture_args(fixture *f);
 
-// Enqueues the call as a program would make it, or with a given choice.
+// Enqueues the call as a program would make it, or with a given choice. The second also poisons
+// and guards the scratch memory.
 ocellus_status fixture_call(fixture *f);
 ocellus_status fixture_run(fixture *f, const choice *c);

@@ -79,10 +79,12 @@ static ocellus_status recall_trials(job *j, const json_t *entries, int64_t store
         j->settled &= tried.saved_at <= stored_at;
         j->limit = fmax(json_number_value(json_object_get(entry, "copy_seconds")), 0);
     }
-    if (j->settled && j->search.count > 0 && j->limit > 0) {
-        const trial *own = search_find(&j->search, &j->search.stored);
-        j->limit_seconds = own ? j->seconds * j->limit / own->seconds : 0;
-    }
+    // An imported choice is newer than all trials, though they may show it wrong or slow here.
+    const trial *own = j->settled ? search_find(&j->search, &j->search.stored) : NULL;
+    const trial *guess = search_find(&j->search, &j->search.guess);
+    j->settled = own && guess && isfinite(own->seconds) && own->seconds <= guess->seconds;
+    if (j->settled)
+        j->limit_seconds = j->seconds * j->limit / own->seconds;
     return OCELLUS_OK;
 }
 

@@ -2,7 +2,8 @@
 //
 //   action     request             reply
 //   load       problem
-//   verify     choice, thorough
+//   run        choice
+//   judge      thorough
 //   race       choices, final,     seconds, ratio and noise of each choice against the first,
 //              yardstick           and the seconds that a plain copy would take
 //   keep       choice

@@ -15,8 +15,11 @@ enum { FASTEST = 3, MOST_FINALISTS = FASTEST + 2 };
 #define CERTAINTY 3.0
 #define LEAST_GAIN 0.02
 
-// Setting a problem up may take far longer than one candidate may.
-#define LOADING_LIMIT 600.0
+// Setting a problem up and computing its reference may take far longer than one candidate may.
+#define HOST_LIMIT 600.0
+
+// If a slow compiler could put the guess out of the race, something slower would be stored.
+#define GUESS_LIMIT 120.0
 
 typedef struct result {
     double seconds;
@@ -41,7 +44,7 @@ static ocellus_status load(tuner *t, job *j, bool *ready) {
     t->bar.current = problem_text(j->search.problem);
     double start = seconds_now();
     json_t *asked = json_pack("{s:s, s:s}", "action", "load", "problem", t->bar.current.chars);
-    outcome loaded = worker_ask(&t->worker, asked, LOADING_LIMIT, NULL);
+    outcome loaded = worker_ask(&t->worker, asked, HOST_LIMIT, NULL);
     j->loading = seconds_now() - start;
     t->loaded = j;
     *ready = loaded == DONE;
@@ -51,23 +54,39 @@ static ocellus_status load(tuner *t, job *j, bool *ready) {
     return abandon(t, j, t->worker.failure.chars);
 }
 
+// For the loaded job's candidates.
+static double time_limit(const tuner *t, const choice *c) {
+    return choice_equal(c, &t->loaded->search.guess) ? fmax(t->trial_limit, GUESS_LIMIT)
+                                                     : t->trial_limit;
+}
+
+static outcome ask_about(tuner *t, const char *action, const choice *c) {
+    json_t *asked = json_pack("{s:s, s:s}", "action", action, "choice", choice_text(c).chars);
+    return worker_ask(&t->worker, asked, time_limit(t, c), NULL);
+}
+
 static outcome verify(tuner *t, const choice *c, bool thorough) {
-    json_t *asked = json_pack("{s:s, s:s, s:b}", "action", "verify", "choice", choice_text(c).chars,
-                              "thorough", thorough);
-    return worker_ask(&t->worker, asked, t->trial_limit, NULL);
+    outcome ran = ask_about(t, "run", c);
+    if (ran != DONE)
+        return ran;
+    json_t *asked = json_pack("{s:s, s:b}", "action", "judge", "thorough", thorough);
+    return worker_ask(&t->worker, asked, HOST_LIMIT, NULL);
 }
 
 // If `limit` is not NULL, a plain copy races too, and it gets that one's time.
 static outcome race(tuner *t, const choice *field, int count, bool final, result *results,
                     double *limit) {
     json_t *choices = json_array();
-    for (int i = 0; i < count; i++)
+    // A new worker may have to compile all of them again.
+    double allowed = final ? 2 * t->trial_limit : 0;
+    for (int i = 0; i < count; i++) {
         json_array_append_new(choices, json_string(choice_text(&field[i]).chars));
+        allowed += time_limit(t, &field[i]);
+    }
     json_t *asked = json_pack("{s:s, s:o, s:b, s:b}", "action", "race", "choices", choices, "final",
                               final, "yardstick", limit != NULL);
     json_t *reply = NULL;
-    // A new worker may have to compile all of them again.
-    outcome raced = worker_ask(&t->worker, asked, t->trial_limit * (final ? count + 2 : 2), &reply);
+    outcome raced = worker_ask(&t->worker, asked, allowed, &reply);
     for (int i = 0; raced == DONE && i < count; i++)
         json_unpack(json_array_get(json_object_get(reply, "results"), (size_t)i), "[F, F, F]",
                     &results[i].seconds, &results[i].ratio, &results[i].noise);
@@ -81,6 +100,8 @@ static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome ho
     if (how == CUT_SHORT)
         return OCELLUS_OK;
     const char *why = t->worker.failure.chars;
+    if (how == NO_WORKER)
+        return abandon(t, j, why);
     // The rest of a compiler's log is in the journal.
     progress_say(&t->bar, "skipping %s for %s: %.*s", choice_text(c).chars,
                  problem_text(j->search.problem).chars, (int)strcspn(why, "\n"), why);
@@ -89,36 +110,59 @@ static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome ho
     return journal_add_trial(t->ctx, j, c, 0, why, how == TIMED_OUT ? t->trial_limit : 0);
 }
 
+// A failed race does not say whose fault it was, so each contender runs again alone. If none fails
+// then, the last takes the blame, or the same race would be held for ever. That is never the guess,
+// without which nothing could be shown to be a gain.
+static ocellus_status blame_race(tuner *t, job *j, const choice *field, int count, outcome how) {
+    if (how == CUT_SHORT || how == NO_WORKER)
+        return note_failure(t, j, field, how);
+    text why = t->worker.failure;
+    for (int i = count - 1; i >= 0; i--) {
+        bool ready = false;
+        TRY(load(t, j, &ready));
+        if (!ready)
+            return OCELLUS_OK;
+        result unused;
+        outcome alone = race(t, &field[i], 1, true, &unused, NULL);
+        if (alone != DONE)
+            return note_failure(t, j, &field[i], alone);
+    }
+    if (choice_equal(&field[count - 1], &j->search.guess))
+        return abandon(t, j, why.chars);
+    t->worker.failure = why;
+    return note_failure(t, j, &field[count - 1], how);
+}
+
 // The first candidate is timed beside a plain copy. Later ones are timed as a multiple of the best
 // so far, which takes the machine's drift out of their times.
-static outcome time_candidate(tuner *t, job *j, const choice *c, double *seconds) {
+static ocellus_status hold_heat(tuner *t, job *j, const choice *c) {
     choice field[2];
     result results[2] = {0};
-    if (search_fastest(&j->search, field, 1) == 0) {
-        outcome raced = race(t, c, 1, false, results, &j->limit);
-        *seconds = results[0].seconds;
-        return raced;
-    }
-    field[1] = *c;
-    outcome raced = race(t, field, 2, false, results, NULL);
-    *seconds = search_find(&j->search, &field[0])->seconds * results[1].ratio;
-    return raced;
+    int others = search_fastest(&j->search, field, 1);
+    field[others] = *c;
+    outcome how = race(t, field, others + 1, false, results, others ? NULL : &j->limit);
+    if (how != DONE)
+        return blame_race(t, j, field, others + 1, how);
+    double seconds =
+        others ? search_find(&j->search, field)->seconds * results[1].ratio : results[0].seconds;
+    j->settled = false;
+    TRY(search_add(&j->search, c, seconds));
+    return journal_add_trial(t->ctx, j, c, seconds, NULL, 0);
 }
 
 ocellus_status try_candidate(tuner *t, job *j, const choice *c) {
+    // Only a guess is tried without a plan, and only if every variant wants too much scratch.
+    plan steps;
+    if (!plan_make(&steps, j->search.problem, j->search.target, c)) {
+        j->is_unsupported = true;
+        return abandon(t, j, "it needs more scratch memory than a context allows");
+    }
     bool ready = false;
     TRY(load(t, j, &ready));
     if (!ready)
         return OCELLUS_OK;
-    double seconds = 0;
     outcome how = verify(t, c, false);
-    if (how == DONE)
-        how = time_candidate(t, j, c, &seconds);
-    if (how != DONE)
-        return note_failure(t, j, c, how);
-    j->settled = false;
-    TRY(search_add(&j->search, c, seconds));
-    return journal_add_trial(t->ctx, j, c, seconds, NULL, 0);
+    return how == DONE ? hold_heat(t, j, c) : note_failure(t, j, c, how);
 }
 
 static void enter(const search *s, const choice *c, choice *field, int *count) {
@@ -157,15 +201,13 @@ static int pick_winner(const result *results, int count) {
 
 static ocellus_status store_winner(tuner *t, job *j, const choice *winner, const result *first,
                                    double ratio, bool first_is_guess) {
+    // Should this fail, the user's program merely compiles the winner again.
+    ask_about(t, "keep", winner);
     j->search.stored = *winner;
     j->seconds = first->seconds * ratio;
     j->guess_seconds = first_is_guess ? first->seconds : 0;
     TRY(journal_add_choice(t->ctx, j));
     j->settled = true;
-    // Should this fail, the user's program merely compiles the winner again.
-    worker_ask(&t->worker,
-               json_pack("{s:s, s:s}", "action", "keep", "choice", choice_text(winner).chars),
-               t->trial_limit, NULL);
     return OCELLUS_OK;
 }
 
@@ -181,7 +223,7 @@ ocellus_status hold_final(tuner *t, job *j) {
     result results[MOST_FINALISTS] = {0};
     outcome how = race(t, field, count, true, results, &j->limit_seconds);
     if (how != DONE)
-        return how == CUT_SHORT ? OCELLUS_OK : abandon(t, j, t->worker.failure.chars);
+        return blame_race(t, j, field, count, how);
     int winner = pick_winner(results, count);
     // If it fails here, the next final is held without it.
     how = verify(t, &field[winner], true);

@@ -88,33 +88,43 @@ void worker_stop(worker_link *link) {
         end_process(link);
 }
 
+// It looks for the reply before it gives up, since the tuner may have been stopped for a while.
 static outcome await_reply(worker_link *link, double limit) {
-    for (double start_time = seconds_now();;) {
+    for (double end = seconds_now() + limit;;) {
         double now = seconds_now();
         if (caught || now >= link->deadline)
             return CUT_SHORT;
-        if (now >= start_time + limit) {
+        link->tick(link->listener);
+        double wait = fmax(fmin(0.2, fmin(link->deadline, end) - now), 0);
+        if (poll(&(struct pollfd){link->socket, POLLIN, 0}, 1, (int)ceil(wait * 1000)) > 0)
+            return DONE;
+        if (now >= end) {
             text_add(&link->failure, "it did not end within %.3g s", limit);
             return TIMED_OUT;
         }
-        link->tick(link->listener);
-        double wait = fmin(0.2, fmin(link->deadline, start_time + limit) - now);
-        if (poll(&(struct pollfd){link->socket, POLLIN, 0}, 1, (int)(wait * 1000) + 1) > 0)
-            return DONE;
     }
+}
+
+static outcome explain_death(worker_link *link) {
+    int status = end_process(link);
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    bool was_killed = number == SIGKILL || number == SIGTERM;
+    if (was_killed)
+        text_add(&link->failure, "the worker was killed, perhaps for lack of memory");
+    else if (number)
+        text_add(&link->failure, "it crashed the worker (%s)", strsignal(number));
+    else
+        text_add(&link->failure, "the worker exited with code %d", WEXITSTATUS(status));
+    // A shutdown signals the worker along with us.
+    if (caught)
+        return CUT_SHORT;
+    return was_killed ? NO_WORKER : FAILED;
 }
 
 static outcome read_reply(worker_link *link, json_t **reply) {
     json_t *message = message_receive(link->socket);
-    if (!message) {
-        int status = end_process(link);
-        if (WIFSIGNALED(status))
-            text_add(&link->failure, "it crashed the worker (%s)", strsignal(WTERMSIG(status)));
-        else
-            text_add(&link->failure, "the worker exited with code %d", WEXITSTATUS(status));
-        // A shutdown signals the worker along with us.
-        return caught ? CUT_SHORT : FAILED;
-    }
+    if (!message)
+        return explain_death(link);
     const char *failure = json_string_value(json_object_get(message, "failure"));
     if (failure)
         text_add(&link->failure, "%s", failure);
@@ -129,7 +139,7 @@ static outcome read_reply(worker_link *link, json_t **reply) {
 outcome worker_ask(worker_link *link, json_t *asked, double limit, json_t **reply) {
     link->failure = (text){0};
     link->is_unsupported = false;
-    outcome result = FAILED;
+    outcome result = NO_WORKER;
     if (link->process || start(link)) {
         // If the worker has died, the lack of a reply will tell.
         message_send(link->socket, asked);

@@ -11,7 +11,8 @@ typedef enum outcome {
     DONE,
     FAILED,    // The worker said so, or died.
     TIMED_OUT, // It took longer than one request may.
-    CUT_SHORT, // The budget ran out, or the user interrupted. That says nothing of the request.
+    NO_WORKER, // It could not start, or was killed from outside. That says nothing of the request.
+    CUT_SHORT, // The budget ran out, or the user interrupted. Nor does that.
 } outcome;
 
 typedef struct worker_link {

@@ -71,7 +71,10 @@ int main(void) {
     must(ocellus_context_device(ctx, &device));
     printf("device: %s (%s)\n", device.name, device.platform);
 
-    ocellus_tensor x, y, weight, bias;
+    ocellus_tensor x;
+    ocellus_tensor y;
+    ocellus_tensor weight;
+    ocellus_tensor bias;
     must(ocellus_tensor_create(ctx, OCELLUS_F32, 2, (int64_t[]){ROWS, COLUMNS}, &x));
     must(ocellus_tensor_create(ctx, OCELLUS_F32, 2, (int64_t[]){ROWS, COLUMNS}, &y));
     must(ocellus_tensor_create(ctx, OCELLUS_F32, 1, (int64_t[]){COLUMNS}, &weight));

@@ -14,7 +14,7 @@ static ocellus_status check_access(const tensor_field *field, cl_mem_flags flags
     return OCELLUS_OK;
 }
 
-static ocellus_status check_pair(problem *call, const buffer_facts *facts, int output, int other) {
+static ocellus_status check_pair(problem *call, buffer_facts *facts, int output, int other) {
     ocellus_tensor a = call->tensors[output];
     ocellus_tensor b = call->tensors[other];
     a.offset += facts[output].origin;
@@ -28,6 +28,7 @@ static ocellus_status check_pair(problem *call, const buffer_facts *facts, int o
         input->buffer = call->tensors[output].buffer;
         input->offset = call->tensors[output].offset;
         call->skew[other] = call->skew[output];
+        facts[other].origin = facts[output].origin;
         call->same_as[output] |= BIT(other);
         return check_access(&fields[other], facts[output].flags);
     }

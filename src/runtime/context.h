@@ -33,6 +33,7 @@ struct ocellus_context {
     jit kernels;
     store choices;
     recent_lookup recent[RECENT_LOOKUPS];
+    unsigned evictions;
     cl_mem scratch;
     int64_t scratch_bytes;
 };

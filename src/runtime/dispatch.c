@@ -6,15 +6,36 @@
 #include "runtime/explain.h"
 #include "runtime/problem_text.h"
 
+// The slot that has the key, or else the one that should. Looking at a few keeps two problems whose
+// hashes collide from pushing each other out on every call.
+static recent_lookup *find_recent(ocellus_context *ctx, const signature *key) {
+    enum { PROBES = 4 };
+    recent_lookup *first = &ctx->recent[signature_hash(key) % (RECENT_LOOKUPS - PROBES)];
+    for (recent_lookup *slot = first; slot < first + PROBES; slot++)
+        if (slot->key.kind == 0 || signature_equal(&slot->key, key))
+            return slot;
+    return first + ctx->evictions++ % PROBES;
+}
+
+// A choice that suited another size may cut this one into too few groups to share out evenly.
+static bool leaves_units_idle(const plan *steps) {
+    if (steps->launch_count == 0 || steps->launches[0].groups >= 2 * steps->target->compute_units)
+        return false;
+    plan guess;
+    plan_guess(&guess, steps->problem, steps->target);
+    return steps->launches[0].groups < guess.launches[0].groups;
+}
+
 const store_record *dispatch_plan(ocellus_context *ctx, const problem *p, plan *out) {
     signature key = signature_of(p);
-    recent_lookup *recent = &ctx->recent[signature_hash(&key) % RECENT_LOOKUPS];
+    recent_lookup *recent = find_recent(ctx, &key);
     bool is_new = !signature_equal(&recent->key, &key);
     if (is_new)
         *recent = (recent_lookup){key, store_find(&ctx->choices, p->op, &key, STORE_REACH)};
 
     const store_record *record = recent->record;
-    if (!record || !plan_make(out, p, &ctx->target, &record->stored.choice)) {
+    if (!record || !plan_make(out, p, &ctx->target, &record->stored.choice) ||
+        (!signature_equal(&record->key, &key) && leaves_units_idle(out))) {
         record = NULL;
         plan_guess(out, p, &ctx->target);
     }
@@ -24,14 +45,27 @@ const store_record *dispatch_plan(ocellus_context *ctx, const problem *p, plan *
     return record;
 }
 
-// Replaces a plan that could not be prepared: first by the guess, then by the last resort. Returns
-// false if there is nothing else to try.
-static bool fall_back(ocellus_context *ctx, plan *steps, bool was_stored) {
+static int largest_group(const plan *steps) {
+    int64_t largest = 1;
+    for (int i = 0; i < steps->launch_count; i++)
+        largest = larger(largest, steps->launches[i].group_size);
+    return (int)largest;
+}
+
+// Replaces a plan that could not be prepared: first by the guess, then by guesses with smaller
+// groups if a kernel does not allow its own, and then by the last resort. `reduced` is the target
+// for those guesses. Returns false if there is nothing else to try.
+static bool fall_back(ocellus_context *ctx, plan *steps, bool was_stored, ocellus_status why,
+                      target *reduced) {
     const problem *call = steps->problem;
     choice failed = steps->choice;
     choice last = choice_of_last_resort(call->op);
+    *reduced = ctx->target;
+    reduced->max_group_size = largest_group(steps) / 2;
     if (was_stored)
         plan_guess(steps, call, &ctx->target);
+    else if (why == OCELLUS_UNSUPPORTED && reduced->max_group_size > 0)
+        plan_guess(steps, call, reduced);
     else if (choice_equal(&failed, &last) || !plan_make(steps, call, &ctx->target, &last))
         return false;
     if (log_wanted(&ctx->log, OCELLUS_LOG_WARNING))
@@ -44,11 +78,12 @@ static ocellus_status choose_and_enqueue(ocellus_context *ctx, const problem *ca
     jit_save_ready(&ctx->kernels);
     plan steps;
     ready_plan ready;
+    target reduced;
     for (bool stored = dispatch_plan(ctx, call, &steps);; stored = false) {
         ocellus_status status = execute_prepare(ctx, &steps, &ready);
         if (status == OCELLUS_OK)
             return execute_enqueue(ctx, &ready, NULL);
-        if (!fall_back(ctx, &steps, stored))
+        if (!fall_back(ctx, &steps, stored, status, &reduced))
             return status;
     }
 }

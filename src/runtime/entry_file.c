@@ -76,10 +76,10 @@ static ocellus_status take_entries(const collection *of, const json_t *root, jso
                     "version %d",
                     (long long)version, ocellus_version(), ENTRY_FORMAT_VERSION);
     TRY(check_device(of, json_object_get(root, "device")));
-    json_t *array = json_object_get(root, of->name);
-    if (!json_is_array(array))
+    json_t *found = json_object_get(root, of->name);
+    if (!json_is_array(found))
         return INVALID("it has no array of %s", of->name);
-    return json_array_extend(entries, array) == 0 ? OCELLUS_OK : NO_HOST_MEMORY();
+    return json_array_extend(entries, found) == 0 ? OCELLUS_OK : NO_HOST_MEMORY();
 }
 
 ocellus_status entry_file_read(const collection *of, const char *path, json_t *entries) {

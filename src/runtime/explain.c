@@ -1,17 +1,17 @@
 #include "runtime/explain.h"
 
-#include <math.h>
+#include <float.h>
 
 static const char *problem_of(const store_record *record) {
     return choice_entry_string(record->stored.entry, "problem");
 }
 
 static void add_why_guess(text *out, ocellus_context *ctx, const problem *p, const signature *key) {
-    const store_record *nearest = store_find(&ctx->choices, p->op, key, INFINITY);
-    double distance = nearest ? signature_distance(&nearest->key, key) : INFINITY;
+    const store_record *nearest = store_find(&ctx->choices, p->op, key, DBL_MAX);
+    double distance = nearest ? signature_distance(&nearest->key, key) : 0;
     if (ctx->ignores_tuning)
         text_add(out, "stored choices are turned off");
-    else if (isinf(distance))
+    else if (!nearest)
         text_add(out, "no problem of its kind has a usable choice");
     else if (distance > STORE_REACH)
         text_add(out, "the nearest tuned problem, \"%s\", is too far away (%.1f doublings)",

@@ -160,7 +160,8 @@ int layout_row_alignment(const problem *p) {
     for (EACH_PRESENT(t, p)) {
         if (layout_spacing(space, t, INNER_COLUMN) != DENSE)
             continue;
-        starts |= (uint64_t)((space->offset[t] + p->skew[t]) / dtype_size(p->tensors[t].dtype));
+        // A card works on a copy of lent memory, which has no skew, so the two must not cancel.
+        starts |= (uint64_t)((space->offset[t] | p->skew[t]) / dtype_size(p->tensors[t].dtype));
         for (int i = 0; i < space->row_axes; i++)
             starts |= (uint64_t)space->stride[t][INNER_ROW - i];
     }

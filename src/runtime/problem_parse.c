@@ -24,9 +24,9 @@ static int find_tensor(const descriptor *op, const char *name) {
 }
 
 // Takes a field's place if it has the name, and lists it for the message in case none has.
-static void offer_field(const char *field, const char **place, const char *name, const char ***slot,
+static void offer_field(const char *field, const char **place, const char *word, const char ***slot,
                         text *known) {
-    if (text_matches(name, field))
+    if (text_matches(word, field))
         *slot = place;
     else if (!*slot)
         text_add_item(known, field);

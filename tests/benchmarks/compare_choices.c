@@ -17,9 +17,9 @@ enum { FIRST, SECOND, GUESS, CONTENDERS };
 static ocellus_status plan_from(const char *cache, const fixture *f, plan *steps) {
     TRY(cache_folder_find(cache, &f->ctx->dev.info, &f->ctx->folder));
     context_reload_choices(f->ctx);
-    if (dispatch_plan(f->ctx, &f->call, steps))
-        return OCELLUS_OK;
-    return INVALID("%s has no choice for %s", cache, problem_text(&f->call).chars);
+    dispatch_plan(f->ctx, &f->call, steps);
+    return json_array_size(f->ctx->choices.entries) > 0 ? OCELLUS_OK
+                                                        : INVALID("%s has no choices", cache);
 }
 
 static ocellus_status compare(char **caches, const track *t, double *ratio) {

@@ -2,7 +2,7 @@
 #define WIDTH 1
 #include "lib/layout.cl"
 
-enum { WRONG, OVERRUNS, STOPS_SHORT, DOES_NOT_BUILD, CRASHES, HANGS, RARELY_WRONG, NONE };
+enum { WRONG, OVERRUNS, STOPS_SHORT, DOES_NOT_BUILD, CRASHES, HANGS, RARELY_WRONG, TIRES, NONE };
 
 #if FLAW == 3
 #error this candidate does not build
@@ -14,7 +14,8 @@ KERNEL(add_one) {
         return;
     for (volatile int turn = 0; turn < share || FLAW == HANGS; turn++)
         continue;
-    if (FLAW == CRASHES)
+    // Only a race runs a candidate on its own result, without poisoning that first.
+    if (FLAW == CRASHES || (FLAW == TIRES && !isnan(((global float *)ORIGIN.row[1])[i])))
         scratch[i] = 0; // There is none.
     bool errs = FLAW == WRONG || (FLAW == RARELY_WRONG && i == space.columns / 2);
     float x = ((global const float *)ORIGIN.row[0])[min(i, (index)space.columns - 1)];

@@ -29,7 +29,7 @@ static const parameter pace = PARAMETER("turns", 0, 50, 500);
 static const variant paced = {"idle", {&pace}, suggest_slowest, plan_paced};
 
 // As in flawed.cl.
-enum { HANGS = 5, NO_FLAW = 7 };
+enum { HANGS = 5, NO_FLAW = 8 };
 
 static bool plan_steady(plan *out, const int *values) {
     launch_define(launch_idling(out, "add_one", values[0]), "FLAW", NO_FLAW);
@@ -50,7 +50,7 @@ static bool plan_risky(plan *out, const int *values) {
 }
 
 static const parameter slow_pace = PARAMETER("turns", 100);
-static const parameter flaw = PARAMETER("flaw", 0, 1, 2, 3, 4, HANGS, 6, NO_FLAW);
+static const parameter flaw = PARAMETER("flaw", 0, 1, 2, 3, 4, HANGS, 6, 7, NO_FLAW);
 static const variant risky = {"risky", {&flaw}, suggest_risky, plan_risky};
 static const variant steady = {"steady", {&slow_pace}, suggest_slowest, plan_steady};
 

@@ -82,3 +82,13 @@ TEST(each_mix_of_optional_tensors) {
     check_each_mix("layer_norm x=f32:37x2200", LINES("weight", "bias", "mean", "rstd"));
     check_each_mix("layer_norm_backward x=f32:150x2200", LINES("weight", "dx", "dweight", "dbias"));
 }
+
+TEST(a_long_column_of_equal_terms_stays_within_its_bound) {
+    fixture f = fixture_of("layer_norm_backward x=f32:8192x16 dx dweight dbias");
+    set_values(&f, "dy", "0.1");
+    way w = {.target = context()->target};
+    MUST(choice_parse(
+        f.call.op, "item_per_band group_size=1 width=16 rows_per_item=1024 streaming=0 prefetch=1",
+        &w.choice));
+    check_way(&f, &w);
+}

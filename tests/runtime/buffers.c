@@ -1,9 +1,11 @@
 // Views that share memory, and the buffers that callers bring.
+#include "runtime/call.h"
 #include "runtime/geometry.h"
 #include "runtime/overlap.h"
-#include "support/harness.h"
+#include "support/ways.h"
 
 #include <stdalign.h>
+#include <stdlib.h>
 
 enum { ARENA = 2048 };
 
@@ -24,8 +26,11 @@ static int mark(const ocellus_tensor *view, int *reached) {
     int most = 0;
     for (int64_t i = 0; i < geometry_count(view); i++) {
         int64_t at = view->offset;
-        for (int64_t axis = 0, rest = i; axis < view->rank; rest /= view->shape[axis++])
-            at += rest % view->shape[axis] * view->strides[axis] * size;
+        for (int64_t axis = 0, rest = i; axis < view->rank && rest > 0; axis++) {
+            lldiv_t split = lldiv(rest, view->shape[axis]);
+            at += split.rem * view->strides[axis] * size;
+            rest = split.quot;
+        }
         for (int64_t byte = at; byte < at + size; byte++)
             most = (int)larger(most, ++reached[byte]);
     }
@@ -132,4 +137,29 @@ TEST_LOOP(lent_memory_may_be_aligned_only_for_its_elements, 2) {
     ocellus_tensor lent = floats_in(buffer_with(CL_MEM_USE_HOST_PTR, ones() + 1), 0, 1024);
     MUST(add(&lent, &lent));
     expect_floats(&lent, 2);
+}
+
+TEST(a_skew_and_an_offset_do_not_add_up_to_alignment) {
+    ocellus_tensor lent = floats_in(buffer_with(CL_MEM_USE_HOST_PTR, ones() + 1), 12, 512);
+    problem call = problem_of("add_update dst=f32:512");
+    call.tensors[0] = call.tensors[1] = lent;
+    MUST(problem_prepare(&call));
+    MUST(call_check_buffers(context()->context, &call));
+    ck_assert_int_eq(layout_row_alignment(&call), 1);
+}
+
+TEST(a_call_in_place_may_name_its_view_through_two_buffers) {
+    cl_mem whole = buffer_with(CL_MEM_COPY_HOST_PTR, ones());
+    cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                    &(cl_buffer_region){1024, 1024}, NULL);
+    ocellus_tensor x = floats_in(part, 0, 256);
+    ocellus_tensor y = floats_in(whole, 1024, 256);
+    ocellus_tensor mean;
+    MUST(ocellus_tensor_wrap(whole, 2048, OCELLUS_F32, 0, NULL, &mean));
+    ocellus_layer_norm_args norm = OCELLUS_LAYER_NORM_INIT;
+    norm.x = &x;
+    norm.y = &y;
+    norm.mean = &mean;
+    MUST(ocellus_layer_norm(context(), &norm));
+    expect_floats(&y, 0);
 }

@@ -17,6 +17,8 @@ static const struct {
     {"lrn x=f32:8x96x27x27 alpha=1", "tuned", "its tuned choice"},
     {"lrn x=f32:8x96x27x27 size=7", "guess", "no problem of its kind"},
     {"random_permutation y=i32:5000", "guess", "y=i32:4000\" does not apply to it"},
+    {"add_update dst=f32:200000", "tuned", "its tuned choice"},
+    {"add_update dst=f32:250000", "guess", "dst=f32:200000\" does not apply to it"},
 };
 
 TEST_LOOP(a_call_takes_its_own_choice_or_a_near_one_or_the_guess, COUNT_OF(calls)) {
@@ -24,6 +26,8 @@ TEST_LOOP(a_call_takes_its_own_choice_or_a_near_one_or_the_guess, COUNT_OF(calls
     store_choice("layer_norm x=f32:2048x2048 weight bias", OTHER_CHOICE);
     store_choice("lrn x=f32:8x96x27x27", OTHER_CHOICE);
     store_choice("random_permutation y=i32:4000", "rank_all group_size=8");
+    store_choice("add_update dst=f32:200000",
+                 "item_per_run group_size=1 width=4 run_length=262144 streaming=0");
     ck_assert_str_eq(explained("ocellus", calls[_i].line, "origin"), calls[_i].origin);
     CONTAINS(explained("ocellus", calls[_i].line, "reason"), calls[_i].reason);
     CONTAINS(RUN(0, "OCELLUS_LOG=info ocellus-autotune check '%s'", calls[_i].line).err,

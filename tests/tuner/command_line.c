@@ -39,6 +39,8 @@ TEST(help_and_version_need_no_device) {
 TEST(a_problem_beyond_the_device_is_skipped_with_the_reason) {
     CONTAINS(RUN(0, "ocellus-autotune check " VAST " " SMALL).out, "1 passed, 0 failed, 1 skipped");
     CONTAINS(RUN(1, "ocellus-autotune tune " VAST).out, "can be tried on this device");
+    CONTAINS(RUN(1, "ocellus-autotune tune 'random_permutation y=i64:50000000000'").out,
+             "more scratch memory");
 }
 
 static double number(const json_t *rows, const char *key) {

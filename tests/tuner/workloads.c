@@ -100,7 +100,8 @@ TEST(a_program_that_never_destroys_its_context_records_too) {
     if (program == 0) {
         setenv("OCELLUS_RECORD", "work", 1);
         call("add_update dst=f32:7", 2);
-        exit(ocellus_finish(context()));
+        MUST(ocellus_finish(context()));
+        exit(EXIT_SUCCESS);
     }
     waitpid(program, NULL, 0);
     ck_assert_str_eq(contents_of("work").chars, "2 add_update dst=f32:7\n");

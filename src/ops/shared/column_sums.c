@@ -76,9 +76,10 @@ static bool plan_apart(plan *out, const int *values, const variant *rows, int wi
 // The rows in a fused band: as asked, or more if scratch demands it. A band's sums are plain, so it
 // must not grow long. Returns 0 if fusing is impossible.
 static int64_t fused_band_rows(const plan *out, int64_t asked) {
+    enum { MOST_ROWS = 256 };
     int64_t bands = most_bands(out);
-    int64_t rows = bands > 0 ? larger(asked, divide_up(out->problem->layout.rows, bands)) : 0;
-    return rows <= 1024 ? rows : 0;
+    int64_t least = bands > 0 ? divide_up(out->problem->layout.rows, bands) : INT64_MAX;
+    return least <= MOST_ROWS ? clamped(asked, least, MOST_ROWS) : 0;
 }
 
 // Long bands leave less to fold, as long as there are enough of them to share out.
