@@ -65,11 +65,17 @@ static json_t *ratio_if_known(double above, double below) {
 }
 
 static json_t *row_of(const job *j) {
+    // Without a final, the guess's own trial is all that is known.
+    const trial *guess = search_find(&j->search, &j->search.guess);
+    bool is_surveyed = j->seconds == 0 && guess && isfinite(guess->seconds);
+    json_t *share = is_surveyed ? ratio_if_known(j->limit, guess->seconds)
+                                : ratio_if_known(j->limit_seconds, j->seconds);
     return json_pack("{s:o*, s:o*, s:o*, s:o*, s:i, s:s, s:s}", "guess_seconds",
-                     ratio_if_known(j->guess_seconds, 1), "seconds", ratio_if_known(j->seconds, 1),
-                     "gain", ratio_if_known(j->guess_seconds, j->seconds), "share",
-                     ratio_if_known(j->limit_seconds, j->seconds), "trials", j->search.count,
-                     "search", state_of(j), "problem", problem_text(j->search.problem).chars);
+                     ratio_if_known(is_surveyed ? guess->seconds : j->guess_seconds, 1), "seconds",
+                     ratio_if_known(j->seconds, 1), "gain",
+                     ratio_if_known(j->guess_seconds, j->seconds), "share", share, "trials",
+                     j->search.count, "search", state_of(j), "problem",
+                     problem_text(j->search.problem).chars);
 }
 
 static exit_code summarize(const request *r, const job *jobs, int count) {
