@@ -1,6 +1,7 @@
 // A work-item walks along the channels with the window in registers, so each element is loaded once
 // and each power taken once. Every window is summed afresh: a running sum would lose small terms
-// behind a large one. Lanes are rows for NCHW, and channels for channels-last.
+// behind a large one. Lanes are rows for NCHW, and channels for channels-last. The host defines
+// RAGGED if the channels do not fill whole vectors, which costs every step several tests.
 #ifdef KERNEL_slide
 
 // The vectors that a window reaches to either side, and a history with that many on both.
@@ -38,7 +39,7 @@ INLINE bool is_channel(cursor at, index channel) {
 
 INLINE cursor at_channel(cursor at, index channel) {
     at.column = channel;
-    if (STEP > 1)
+    if (STEP > 1 && RAGGED)
         at.lanes = (int)min((index)at.space->columns - channel, (index)WIDTH);
     return at;
 }

@@ -102,6 +102,7 @@ static launch *launch_sliding(plan *out, int group_size, int width, int64_t shar
     step->share = share;
     launch_vectors(step, p, width, slot);
     launch_define(step, "CHANNELS", channels);
+    launch_define(step, "RAGGED", slot == INNER_COLUMN && p->layout.columns % width != 0);
     return step;
 }
 
