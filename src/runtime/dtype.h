@@ -21,6 +21,11 @@ static inline int64_t dtype_size(ocellus_dtype dtype) {
     return (int64_t)ocellus_dtype_size(dtype);
 }
 
+// Sizes are powers of two, and a 64-bit division takes some cores a hundred cycles.
+static inline int dtype_size_log2(ocellus_dtype dtype) {
+    return __builtin_ctzll(ocellus_dtype_size(dtype));
+}
+
 const char *dtype_name(ocellus_dtype dtype);
 
 // The type of that name, in any letter case.

@@ -3,6 +3,7 @@
 #include "runtime/error.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 // OpenCL promises 1024 bytes for a kernel's arguments, and a pointer may take eight.
 _Static_assert(sizeof(layout) + (MAX_TENSORS + 2) * sizeof(int64_t) <= 1024, "too many arguments");
@@ -32,15 +33,26 @@ ocellus_status execute_prepare(ocellus_context *ctx, const plan *steps, ready_pl
     return reserve_scratch(ctx, steps->scratch_bytes);
 }
 
+// No layout is all zeros, so the first is always set.
+static ocellus_status set_layout(jit_kernel *entry, cl_uint index, const layout *space) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the kernel gets these very bytes.
+    if (memcmp(&entry->last_layout, space, sizeof *space) == 0)
+        return OCELLUS_OK;
+    TRY(OPENCL(clSetKernelArg, entry->kernel, index, sizeof *space, space));
+    entry->last_layout = *space;
+    return OCELLUS_OK;
+}
+
 // In the order of KERNEL in cl/lib/layout.cl.
 static ocellus_status set_arguments(const ocellus_context *ctx, const plan *steps,
-                                    const launch *step, cl_kernel kernel) {
+                                    const launch *step, jit_kernel *entry) {
+    cl_kernel kernel = entry->kernel;
     const problem *call = steps->problem;
     cl_mem scratch = steps->scratch_bytes > 0 ? ctx->scratch : NULL;
     cl_uint index = 0;
     for (EACH_TENSOR(t, call->op))
         TRY(OPENCL(clSetKernelArg, kernel, index++, sizeof(cl_mem), &call->tensors[t].buffer));
-    TRY(OPENCL(clSetKernelArg, kernel, index++, sizeof call->layout, &call->layout));
+    TRY(set_layout(entry, index++, &call->layout));
     TRY(OPENCL(clSetKernelArg, kernel, index++, sizeof(cl_mem), &scratch));
     return OPENCL(clSetKernelArg, kernel, index, sizeof step->share, &step->share);
 }
@@ -49,7 +61,7 @@ static ocellus_status enqueue_launch(ocellus_context *ctx, const ready_plan *rea
                                      cl_event *callers) {
     const launch *step = &ready->plan->launches[index];
     jit_kernel *entry = ready->kernels[index];
-    TRY(set_arguments(ctx, ready->plan, step, entry->kernel));
+    TRY(set_arguments(ctx, ready->plan, step, entry));
     size_t group_size = (size_t)step->group_size;
     size_t items = (size_t)step->groups * group_size;
     bool is_first = jit_wants_event(&ctx->kernels, entry);

@@ -161,7 +161,7 @@ int layout_row_alignment(const problem *p) {
         if (layout_spacing(space, t, INNER_COLUMN) != DENSE)
             continue;
         // A card works on a copy of lent memory, which has no skew, so the two must not cancel.
-        starts |= (uint64_t)((space->offset[t] | p->skew[t]) / dtype_size(p->tensors[t].dtype));
+        starts |= (uint64_t)(space->offset[t] | p->skew[t]) >> dtype_size_log2(p->tensors[t].dtype);
         for (int i = 0; i < space->row_axes; i++)
             starts |= (uint64_t)space->stride[t][INNER_ROW - i];
     }
