@@ -75,6 +75,8 @@ INLINE void step_along_rows(cursor *at, int lanes) {
 }
 
 INLINE void compute_run(cursor at, index left) {
+    // The next work-item's window has this one channel that is not in the cache.
+    index ahead = min(at.column + reach_after(at) + 1, (index)at.space->columns - 1);
     while (left > 0) {
         int head = columns_to_alignment(at);
         if (head > 0 || left < WIDTH) {
@@ -85,6 +87,7 @@ INLINE void compute_run(cursor at, index left) {
             left -= part.lanes;
         }
         for (at.streaming = STREAMING; left >= WIDTH; left -= WIDTH) {
+            fetch_soon(address(at_column(at, ahead), X));
             compute(at);
             step_along_rows(&at, WIDTH);
         }
