@@ -70,10 +70,11 @@ INLINE void store_count(cursor at, ints valid, floats whole_rate, floats offset)
     }
     typedef VECTOR(long) longs;
     long most = TYPE_OF(Y) == I32 ? INT_MAX : LONG_MAX;
-    ints is_huge = whole_rate >= 0x1p63F - 0x1p40F;
-    longs count = convert(long, valid & !is_huge ? whole_rate : (floats)(0)) +
-                  convert(long, valid ? (is_huge ? (floats)(0) : offset) : (floats)(-1));
-    count = convert(long, valid &is_huge) | (count > most) ? (longs)(most) : count;
+    ints fits = valid & (whole_rate < 0x1p63F - 0x1p40F);
+    longs count =
+        convert(long, fits ? whole_rate : (floats)(0)) + convert(long, fits ? offset : (floats)(0));
+    count = convert(long, fits) & (count < most) ? count : (longs)(most);
+    count = convert(long, valid) ? count : (longs)(-1);
     store_bits(at, Y, to_bits(count));
 }
 
