@@ -25,7 +25,7 @@ cc project/layer_norm.c "${flags[@]}" -lm -o by_pkg_config
 
 OCELLUS_RECORD=workload ./by_pkg_config | grep 'takes the guess'
 rm -r cache
-prefix/bin/ocellus-autotune tune --workload workload --budget 40
+prefix/bin/ocellus-autotune tune --workload workload
 for program in ./by_pkg_config project/build/layer_norm_example; do
     OCELLUS_LOG=info "$program" 2>log
     grep 'takes its tuned choice' log
