@@ -3,22 +3,22 @@
 // A hard case runs as one short row, and repeated along rows that take vectors, teams and parts.
 static const char *const shapes[] = {"4", "37x2200", "2x300008"};
 
-static fixture of_shape(const char *operator_name, int shape, const char *fields) {
-    return fixture_of(format("%s x=f32:%s %s", operator_name, shapes[shape], fields).chars);
+static fixture of_shape(int shape, const char *fields) {
+    return fixture_of(format("layer_norm x=f32:%s %s", shapes[shape], fields).chars);
 }
 
 TEST_LOOP(the_variance_survives_a_large_mean, COUNT_OF(shapes)) {
-    fixture f = of_shape("layer_norm", _i, "");
+    fixture f = of_shape(_i, "");
     set_values(&f, "x", "65533 65535 65537 65539");
     expect_every_way(&f, "y", "-1.341639 -0.447213 0.447213 1.341639", 1e-6);
 }
 
 TEST_LOOP(weight_and_bias_are_independent, COUNT_OF(shapes)) {
-    fixture f = of_shape("layer_norm", _i, "weight epsilon=0");
+    fixture f = of_shape(_i, "weight epsilon=0");
     set_values(&f, "x", "0 0 2 2");
     set_values(&f, "weight", "2 3 4 5");
     expect_every_way(&f, "y", "-2 -3 4 5", 3e-7);
-    f = of_shape("layer_norm", _i, "bias epsilon=0");
+    f = of_shape(_i, "bias epsilon=0");
     set_values(&f, "x", "0 0 2 2");
     set_values(&f, "bias", "10 20 30 40");
     expect_every_way(&f, "y", "9 19 31 41", 3e-7);
@@ -31,7 +31,7 @@ TEST(squares_do_not_overflow_in_half) {
 }
 
 TEST_LOOP(a_constant_row_gives_the_bias, COUNT_OF(shapes)) {
-    fixture f = of_shape("layer_norm", _i, "bias");
+    fixture f = of_shape(_i, "bias");
     set_values(&f, "x", "1234.567");
     set_values(&f, "bias", "1 2");
     expect_every_way(&f, "y", "1 2", 0);

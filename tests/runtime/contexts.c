@@ -111,7 +111,7 @@ TEST(calls_follow_an_adopted_queues_order_and_do_not_wait) {
 
 enum { THREADS = 4, LENGTH = 5000, REPEATS = 30 };
 
-// Permutations take several launches and the context's scratch. Returns the last one.
+// Permutations take several launches and the context's scratch. Returns them all.
 static void *permute_repeatedly(void *stream) {
     ocellus_tensor y;
     MUST(ocellus_tensor_create(context(), OCELLUS_I32, SHAPE(REPEATS, LENGTH), &y));

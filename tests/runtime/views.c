@@ -68,7 +68,8 @@ TEST(a_bad_view_is_refused_and_not_delivered) {
     REFUSED(ocellus_tensor_wrap(all.buffer, 0, OCELLUS_I16, 1, NULL, &view), "its shape is NULL");
     REFUSED(ocellus_tensor_select(NULL, 0, 0, &view), "tensor is NULL");
     REFUSED(ocellus_tensor_select(&all, 0, 0, NULL), "view is NULL");
-    ck_assert(!view.buffer && view.dtype == 0);
+    static const ocellus_tensor untouched;
+    ck_assert(memcmp(&view, &untouched, sizeof view) == 0);
 }
 
 TEST(a_bad_transfer_is_refused) {
