@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the tuner's search: the default against the exhaustive one, and a near problem's choice
-# against tuning that problem itself. It takes about an hour on two cores.
+# against tuning that problem itself. docs/figures.md says how long it takes.
 #
 #     tests/benchmarks/search.sh BUILD_FOLDER NEW_FOLDER_FOR_CACHES
 set -euo pipefail
