@@ -1,4 +1,5 @@
 #include "command.h"
+#include "runtime/choice_groups.h"
 #include "runtime/error.h"
 #include "runtime/files.h"
 
@@ -34,7 +35,9 @@ exit_code command_export(request *r) {
     json_t *entries = usable_choices(r->ctx);
     size_t count = json_array_size(entries);
     collection choices = context_collection(r->ctx, "choices");
-    char *data = entry_file_format(&choices, entries);
+    json_t *groups = choice_groups_of(entries);
+    char *data = entry_file_format(&choices, groups);
+    json_decref(groups);
     json_decref(entries);
     // An earlier export of that name is worth more than an empty one.
     ocellus_status status = count > 0 ? write_export(r->operands[0], data)

@@ -1,6 +1,7 @@
 // An import comes from elsewhere, so nothing of it is copied: each entry is parsed into a problem
 // and a choice, and stored as we would write those ourselves.
 #include "command.h"
+#include "runtime/choice_groups.h"
 #include "runtime/error.h"
 #include "tuner/fold.h"
 #include "tuner/journal.h"
@@ -38,11 +39,18 @@ static ocellus_status rewrite(json_t *entry, json_t *rewritten, int *stale) {
     return json_array_append_new(rewritten, ours) == 0 ? OCELLUS_OK : NO_HOST_MEMORY();
 }
 
-static exit_code import_file(ocellus_context *ctx, const char *path, json_t *entries,
-                             json_t *rewritten) {
+static ocellus_status read_entries(const ocellus_context *ctx, const char *path, json_t **entries) {
     collection choices = context_collection(ctx, "choices");
-    if (entry_file_read(&choices, path, entries) != OCELLUS_OK)
-        return give_up(EXIT_USAGE);
+    json_t *groups = json_array();
+    ocellus_status status = entry_file_read(&choices, path, groups);
+    *entries = choice_groups_entries(groups, "");
+    json_decref(groups);
+    return status == OCELLUS_OK && !*entries ? NO_HOST_MEMORY() : status;
+}
+
+static exit_code import_entries(ocellus_context *ctx, const char *path, json_t *entries,
+                                json_t *rewritten) {
+    collection choices = context_collection(ctx, "choices");
     int stale = 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         if (rewrite(json_array_get(entries, i), rewritten, &stale) != OCELLUS_OK) {
@@ -51,7 +59,7 @@ static exit_code import_file(ocellus_context *ctx, const char *path, json_t *ent
         }
     }
     if (journal_check_writable(ctx) != OCELLUS_OK ||
-        collection_add(&choices, rewritten, NULL) != OCELLUS_OK ||
+        choice_groups_add(&choices, rewritten, NULL) != OCELLUS_OK ||
         fold_collections(ctx) != OCELLUS_OK)
         return give_up(EXIT_STORAGE);
     printf("Imported %zu choices.\n", json_array_size(rewritten));
@@ -62,9 +70,11 @@ static exit_code import_file(ocellus_context *ctx, const char *path, json_t *ent
 }
 
 exit_code command_import(request *r) {
-    json_t *entries = json_array();
+    json_t *entries = NULL;
     json_t *rewritten = json_array();
-    exit_code code = import_file(r->ctx, r->operands[0], entries, rewritten);
+    exit_code code = read_entries(r->ctx, r->operands[0], &entries) == OCELLUS_OK
+                         ? import_entries(r->ctx, r->operands[0], entries, rewritten)
+                         : give_up(EXIT_USAGE);
     json_decref(entries);
     json_decref(rewritten);
     return code;

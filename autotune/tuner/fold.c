@@ -1,5 +1,6 @@
 #include "tuner/fold.h"
 
+#include "runtime/choice_groups.h"
 #include "runtime/error.h"
 #include "runtime/files.h"
 
@@ -45,13 +46,26 @@ static json_t *latest_entries(const json_t *entries, bool each_choice) {
     return kept;
 }
 
+static json_t *latest_trials(json_t *trials) {
+    return latest_entries(trials, true);
+}
+
+static json_t *latest_choices(json_t *groups) {
+    json_t *entries = choice_groups_entries(groups, "");
+    json_t *latest = entries ? latest_entries(entries, false) : NULL;
+    json_t *kept = choice_groups_of(latest);
+    json_decref(latest);
+    json_decref(entries);
+    return kept;
+}
+
 // The new file is whole before any old one goes, and only those that were read into it go.
-static ocellus_status fold(const collection *files, bool each_choice) {
+static ocellus_status fold(const collection *files, json_t *(*latest)(json_t *all)) {
     json_t *paths = json_array();
     json_t *entries = collection_read(files, paths);
     ocellus_status status = OCELLUS_OK;
     if (json_array_size(paths) > 1) {
-        json_t *kept = latest_entries(entries, each_choice);
+        json_t *kept = latest(entries);
         status = kept ? collection_add(files, kept, NULL) : NO_HOST_MEMORY();
         json_decref(kept);
         for (size_t i = 0; status == OCELLUS_OK && i < json_array_size(paths); i++)
@@ -87,6 +101,6 @@ ocellus_status fold_collections(const ocellus_context *ctx) {
     collection choices = context_collection(ctx, "choices");
     collection trials = context_collection(ctx, "trials");
     choices.log = trials.log = &silent;
-    TRY(fold(&choices, false));
-    return fold(&trials, true);
+    TRY(fold(&choices, latest_choices));
+    return fold(&trials, latest_trials);
 }

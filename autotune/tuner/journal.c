@@ -1,18 +1,21 @@
 #include "tuner/journal.h"
 
 #include "catalog.h"
+#include "runtime/choice_groups.h"
 #include "runtime/error.h"
 #include "runtime/problem_text.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 // Takes over the entry.
 static ocellus_status add_entry(const ocellus_context *ctx, const char *name, json_t *entry) {
     collection to = context_collection(ctx, name);
     json_t *entries = json_pack("[o]", entry);
-    ocellus_status status = collection_add(&to, entries, NULL);
+    ocellus_status status = strcmp(name, "choices") == 0 ? choice_groups_add(&to, entries, NULL)
+                                                         : collection_add(&to, entries, NULL);
     json_decref(entries);
     return status;
 }

@@ -82,7 +82,7 @@ void context_reload_choices(ocellus_context *ctx) {
     memset(ctx->recent, 0, sizeof ctx->recent);
     collection stored = context_collection(ctx, "choices");
     if (ctx->folder.length > 0)
-        ctx->choices.entries = collection_read(&stored, NULL);
+        ctx->choices.groups = collection_read(&stored, NULL);
 }
 
 static ocellus_status initialize(ocellus_context *ctx, const ocellus_context_options *theirs,

@@ -1,13 +1,8 @@
 #include "runtime/store.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "runtime/choice_groups.h"
 
-static bool is_entry_of(const json_t *entry, const descriptor *op) {
-    const char *line = choice_entry_string(entry, "problem");
-    size_t length = strlen(op->name);
-    return strncmp(line, op->name, length) == 0 && line[length] == ' ';
-}
+#include <stdlib.h>
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -37,10 +32,8 @@ static int compare_records(const void *left, const void *right) {
 static void fill_shelf(const store *choices, store_shelf *shelf) {
     const descriptor *ops[] = {shelf->op, NULL};
     int count = 0;
-    for (size_t i = 0; i < json_array_size(choices->entries); i++) {
-        json_t *entry = json_array_get(choices->entries, i);
-        if (!is_entry_of(entry, shelf->op))
-            continue;
+    for (size_t i = 0; i < json_array_size(shelf->entries); i++) {
+        json_t *entry = json_array_get(shelf->entries, i);
         problem p;
         if (choice_entry_read(entry, ops, &p, &shelf->records[count].stored) == OCELLUS_OK)
             shelf->records[count++].key = signature_of(&p);
@@ -68,13 +61,15 @@ const store_shelf *store_shelf_of(store *choices, const descriptor *op) {
     for (const store_shelf *shelf = choices->shelves; shelf; shelf = shelf->next)
         if (shelf->op == op)
             return shelf;
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(choices->entries); i++)
-        count += is_entry_of(json_array_get(choices->entries, i), op);
-    store_shelf *shelf = malloc(sizeof *shelf + count * sizeof shelf->records[0]);
-    if (!shelf)
+    text prefix = {0};
+    text_add(&prefix, "%s ", op->name);
+    json_t *entries = choice_groups_entries(choices->groups, prefix.chars);
+    store_shelf *shelf = malloc(sizeof *shelf + json_array_size(entries) * sizeof(store_record));
+    if (!shelf) {
+        json_decref(entries);
         return NULL;
-    *shelf = (store_shelf){.next = choices->shelves, .op = op};
+    }
+    *shelf = (store_shelf){.next = choices->shelves, .op = op, .entries = entries};
     fill_shelf(choices, shelf);
     warn_of_stale(choices, shelf);
     choices->shelves = shelf;
@@ -110,8 +105,9 @@ void store_release(store *choices) {
     while (choices->shelves) {
         store_shelf *shelf = choices->shelves;
         choices->shelves = shelf->next;
+        json_decref(shelf->entries);
         free(shelf);
     }
-    json_decref(choices->entries);
-    choices->entries = NULL;
+    json_decref(choices->groups);
+    choices->groups = NULL;
 }

@@ -14,12 +14,13 @@ typedef struct store_record {
 typedef struct store_shelf {
     struct store_shelf *next;
     const descriptor *op;
+    json_t *entries;
     int count;
     store_record records[];
 } store_shelf;
 
 typedef struct store {
-    json_t *entries; // Of all files, or NULL for none.
+    json_t *groups; // Of all files, or NULL for none.
     const logger *log;
     store_shelf *shelves; // Made when an operator is first asked for: the runtime has no list.
 } store;

@@ -18,8 +18,8 @@ static ocellus_status plan_from(const char *cache, const fixture *f, plan *steps
     TRY(cache_folder_find(cache, &f->ctx->dev.info, &f->ctx->folder));
     context_reload_choices(f->ctx);
     dispatch_plan(f->ctx, &f->call, steps);
-    return json_array_size(f->ctx->choices.entries) > 0 ? OCELLUS_OK
-                                                        : INVALID("%s has no choices", cache);
+    return json_array_size(f->ctx->choices.groups) > 0 ? OCELLUS_OK
+                                                       : INVALID("%s has no choices", cache);
 }
 
 static ocellus_status compare(char **caches, const track *t, double *ratio) {

@@ -1,5 +1,6 @@
 #include "support/stored.h"
 
+#include "runtime/choice_groups.h"
 #include "support/ways.h"
 
 text store_choice(const char *line, const char *words) {
@@ -9,7 +10,7 @@ text store_choice(const char *line, const char *words) {
     collection choices = context_collection(context(), "choices");
     json_t *entries = json_pack("[o]", choice_entry_create(&p, &c));
     text path;
-    MUST(collection_add(&choices, entries, &path));
+    MUST(choice_groups_add(&choices, entries, &path));
     json_decref(entries);
     return path;
 }

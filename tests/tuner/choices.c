@@ -73,6 +73,8 @@ static const struct {
     {"s/ width=4//", "expected width=VALUE"},
     {"s/layer_norm x/softmin x/", "\"softmin\" is no operator"},
     {"s/\"choice\": \"split/\"options\": \"-O0\", &/", "options"},
+    {"s/\"problems\"/\"problem_list\"/", "choice 1: "},
+    {"s/^ *1[0-9]*$/\"today\"/", "Expected integer"},
     {"s/\"kernel\": \"/&#include /", "expected hexadecimal digits"},
     {"s/\"compute_units\": /&1/", "it is for another device: its compute_units is"},
     {"s/\"version\": 1/\"version\": 2/", "needs a newer Ocellus"},

@@ -44,7 +44,7 @@ TEST(a_second_run_repeats_no_trial_unless_it_is_fresh) {
     ck_assert_str_eq(RUN(0, "grep -cFf stamps cache/*/trials/*.json").out, "2\n");
     RUN(0, TUNE " --fresh");
     ck_assert_str_eq(RUN(1, "grep -cFf stamps cache/*/trials/*.json").out, "0\n");
-    ck_assert_str_eq(RUN(0, "cat cache/*/*/*.json | grep -c saved_at").out, "4\n");
+    ck_assert_str_eq(RUN(0, "cat cache/*/*/*.json | grep -c 'paced x'").out, "4\n");
 }
 
 TEST(a_killed_writers_file_is_removed_once_it_is_old) {
@@ -120,7 +120,9 @@ TEST_LOOP(a_full_disk_stops_the_tuner_and_spoils_nothing, COUNT_OF(full_at)) {
 TEST(a_changed_kernel_makes_only_its_own_choices_stale) {
     // This gives the other operator a choice, without its flawed trials.
     RUN(137, "KILL_AT=6 flawed-autotune tune flawed");
-    RUN(0, "cd cache/* && sed s/trials/choices/ trials/*.json >choices/1.json");
+    RUN(0, "cd cache/* && sed 's/trials/choices/; s/\"problem\": \\(.*\\),/\"problems\": {\\1: "
+           "[1]},/' "
+           "trials/*.json >choices/1.json");
     RUN(0, TUNE);
     ck_assert_str_eq(explained("reworded", PACED, "origin"), "tuned");
     ck_assert_str_eq(explained("revised", "flawed x=200000", "origin"), "tuned");
