@@ -13,6 +13,8 @@ typedef struct job {
     double loading; // What it took the worker to set the problem up, in seconds.
 
     bool settled;        // The stored choice has met all trials so far in a final.
+    choice nominee;      // It has won a final and awaits the rematch, if it has a variant.
+    double nominated_at; // On the clock of seconds_now.
     char *abandoned;     // Why the problem cannot be tuned, or NULL.
     bool is_unsupported; // That is the device's size, and nobody's fault.
 

@@ -17,6 +17,9 @@
 // The share of its time that tuning is taken to save of a problem whose limit is unknown.
 #define USUAL_GAIN 0.15
 
+// A rematch waits this long if there is other work, so that it finds the machine in another state.
+#define REMATCH_DELAY 60.0
+
 // Setting a problem up and holding its final are not worth it for fewer trials than this.
 enum { LEAST_TRIALS = 6 };
 
@@ -106,9 +109,14 @@ static ocellus_status survey(schedule *s) {
     return OCELLUS_OK;
 }
 
-// The race, a thorough check and saving the binary.
+// A new worker, the race, a thorough check and saving the binary.
+static double rematch_seconds(const schedule *s, const job *j) {
+    return 2 + j->loading + 2 * s->trial_seconds + 40 * best_seconds(j);
+}
+
+// The final's own race, and the rematch.
 static double final_seconds(const schedule *s, const job *j) {
-    return 2 + 2 * s->trial_seconds + 40 * best_seconds(j);
+    return 2 + 40 * best_seconds(j) + rematch_seconds(s, j);
 }
 
 static void announce(tuner *t, const job *j) {
@@ -121,23 +129,46 @@ static void announce(tuner *t, const job *j) {
                      choice_text(&j->search.stored).chars);
 }
 
-static ocellus_status work_on(schedule *s, job *j, double share) {
-    tuner *t = s->tuner;
-    double now = seconds_now();
-    double least = j->loading + LEAST_TRIALS * s->trial_seconds + final_seconds(s, j);
-    double end = fmin(now + fmax(share * (t->worker.deadline - now), least), t->worker.deadline);
-    choice next;
-    while (!must_stop(t) && !j->abandoned && search_next(&j->search, &next) &&
-           (seconds_now() + s->trial_seconds + final_seconds(s, j) < end || best_seconds(j) == 0))
-        TRY(try_timed(s, j, &next));
-    if (j->settled)
-        return OCELLUS_OK;
-    while (!must_stop(t) && !j->abandoned && !j->settled)
-        TRY(hold_final(t, j));
+// Holds finals and rematches until the job's choice is stored, or until it has a nominee that
+// `may_wait`.
+static ocellus_status settle(tuner *t, job *j, bool may_wait) {
+    while (!must_stop(t) && !j->abandoned && !j->settled && !(may_wait && j->nominee.variant))
+        TRY(j->nominee.variant ? hold_rematch(t, j) : hold_final(t, j));
     if (j->settled)
         announce(t, j);
     t->bar.done += j->abandoned || job_is_finished(j);
     return OCELLUS_OK;
+}
+
+// Holds the rematches of jobs that were nominated by this time.
+static ocellus_status settle_nominees(schedule *s, double nominated_by) {
+    for (int i = 0; i < s->count; i++)
+        if (s->open[i].job->nominee.variant && s->open[i].job->nominated_at <= nominated_by)
+            TRY(settle(s->tuner, s->open[i].job, false));
+    return OCELLUS_OK;
+}
+
+// When other work must end, for the waiting rematches to fit.
+static double free_until(const schedule *s) {
+    double end = s->tuner->worker.deadline;
+    for (int i = 0; i < s->count; i++)
+        if (s->open[i].job->nominee.variant)
+            end -= rematch_seconds(s, s->open[i].job);
+    return end;
+}
+
+static ocellus_status work_on(schedule *s, job *j, double share) {
+    tuner *t = s->tuner;
+    double least = j->loading + LEAST_TRIALS * s->trial_seconds + final_seconds(s, j);
+    bool is_late = seconds_now() + 2 * least > free_until(s);
+    TRY(settle_nominees(s, is_late ? INFINITY : seconds_now() - REMATCH_DELAY));
+    double now = seconds_now();
+    double end = fmin(now + fmax(share * (free_until(s) - now), least), free_until(s));
+    choice next;
+    while (!must_stop(t) && !j->abandoned && search_next(&j->search, &next) &&
+           (seconds_now() + s->trial_seconds + final_seconds(s, j) < end || best_seconds(j) == 0))
+        TRY(try_timed(s, j, &next));
+    return j->settled ? OCELLUS_OK : settle(t, j, true);
 }
 
 // A number that grows with all that is achieved.
@@ -157,7 +188,7 @@ static ocellus_status run_lap(schedule *s) {
             TRY(work_on(s, next->job, total > next->weight ? next->weight / total : 1));
         total -= next->weight;
     }
-    return OCELLUS_OK;
+    return settle_nominees(s, INFINITY);
 }
 
 ocellus_status run_schedule(tuner *t, job *jobs, int count) {

@@ -13,7 +13,11 @@ enum { FASTEST = 3, MOST_FINALISTS = FASTEST + 2 };
 
 // A winner must beat the guess by this many standard errors, and by this share of its time.
 #define CERTAINTY 3.0
-#define LEAST_GAIN 0.02
+#define LEAST_GAIN 0.03
+
+// Fewer groups win narrowly while other programs hold some of the cores, and lose by far once
+// those are free.
+#define LEAST_GAIN_WITH_IDLE_UNITS 0.25
 
 // Setting a problem up and computing its reference may take far longer than one candidate may.
 #define HOST_LIMIT 600.0
@@ -188,14 +192,18 @@ static int pick_finalists(const search *s, choice *field) {
     return count;
 }
 
-static int pick_winner(const result *results, int count) {
+static bool beats_first(const search *s, const choice *c, const result *r) {
+    plan steps;
+    plan_make(&steps, s->problem, s->target, c);
+    double least = plan_leaves_units_idle(&steps) ? LEAST_GAIN_WITH_IDLE_UNITS : LEAST_GAIN;
+    return -log(r->ratio) > fmax(CERTAINTY * r->noise, least);
+}
+
+static int pick_winner(const search *s, const choice *field, const result *results, int count) {
     int winner = 0;
-    for (int i = 1; i < count; i++) {
-        double gain = -log(results[i].ratio);
-        if (gain > fmax(CERTAINTY * results[i].noise, LEAST_GAIN) &&
-            results[i].ratio < results[winner].ratio)
+    for (int i = 1; i < count; i++)
+        if (beats_first(s, &field[i], &results[i]) && results[i].ratio < results[winner].ratio)
             winner = i;
-    }
     return winner;
 }
 
@@ -211,11 +219,9 @@ static ocellus_status store_winner(tuner *t, job *j, const choice *winner, const
     return OCELLUS_OK;
 }
 
-ocellus_status hold_final(tuner *t, job *j) {
-    choice field[MOST_FINALISTS];
-    int count = pick_finalists(&j->search, field);
-    if (count == 0)
-        return abandon(t, j, "no candidate gives the right result");
+// The first of the field is stored unless another beats it. That one is stored if this is its
+// rematch, and else nominated for one.
+static ocellus_status decide(tuner *t, job *j, const choice *field, int count, bool is_rematch) {
     bool ready = false;
     TRY(load(t, j, &ready));
     if (!ready)
@@ -224,11 +230,30 @@ ocellus_status hold_final(tuner *t, job *j) {
     outcome how = race(t, field, count, true, results, &j->limit_seconds);
     if (how != DONE)
         return blame_race(t, j, field, count, how);
-    int winner = pick_winner(results, count);
+    int winner = pick_winner(&j->search, field, results, count);
+    bool has_guess = choice_equal(&field[0], &j->search.guess);
+    if (winner > 0 && has_guess && !is_rematch) {
+        j->nominee = field[winner];
+        j->nominated_at = seconds_now();
+        return OCELLUS_OK;
+    }
     // If it fails here, the next final is held without it.
     how = verify(t, &field[winner], true);
     if (how != DONE)
         return note_failure(t, j, &field[winner], how);
-    return store_winner(t, j, &field[winner], &results[0], results[winner].ratio,
-                        choice_equal(&field[0], &j->search.guess));
+    return store_winner(t, j, &field[winner], &results[0], results[winner].ratio, has_guess);
+}
+
+ocellus_status hold_final(tuner *t, job *j) {
+    choice field[MOST_FINALISTS];
+    int count = pick_finalists(&j->search, field);
+    return count > 0 ? decide(t, j, field, count, false)
+                     : abandon(t, j, "no candidate gives the right result");
+}
+
+ocellus_status hold_rematch(tuner *t, job *j) {
+    choice field[] = {j->search.guess, j->nominee};
+    j->nominee = (choice){0};
+    worker_stop(&t->worker);
+    return decide(t, j, field, COUNT_OF(field), true);
 }

@@ -14,13 +14,17 @@ typedef struct tuner {
     double trial_limit;
 } tuner;
 
-// Both fail only if a result cannot be stored. When time runs out they leave the job as it was.
+// These fail only if a result cannot be stored. When time runs out they leave the job as it was.
 
 // Checks a candidate and, if it is right, times it against the best so far.
 ocellus_status try_candidate(tuner *t, job *j, const choice *c);
 
-// Races the fastest candidates against the guess, and stores the one that wins.
+// Races the fastest candidates against the guess. Stores the guess, or nominates one that beats it.
 ocellus_status hold_final(tuner *t, job *j);
+
+// Races the nominee against the guess again, in a new process with new buffers, and stores the one
+// that wins. Where pages happen to lie and what else the machine is doing can decide one race.
+ocellus_status hold_rematch(tuner *t, job *j);
 
 // Whether the budget has run out or the user has interrupted.
 bool must_stop(const tuner *t);

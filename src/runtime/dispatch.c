@@ -17,15 +17,6 @@ static recent_lookup *find_recent(ocellus_context *ctx, const signature *key) {
     return first + ctx->evictions++ % PROBES;
 }
 
-// A choice that suited another size may cut this one into too few groups to share out evenly.
-static bool leaves_units_idle(const plan *steps) {
-    if (steps->launch_count == 0 || steps->launches[0].groups >= 2 * steps->target->compute_units)
-        return false;
-    plan guess;
-    plan_guess(&guess, steps->problem, steps->target);
-    return steps->launches[0].groups < guess.launches[0].groups;
-}
-
 const store_record *dispatch_plan(ocellus_context *ctx, const problem *p, plan *out) {
     signature key = signature_of(p);
     recent_lookup *recent = find_recent(ctx, &key);
@@ -35,7 +26,7 @@ const store_record *dispatch_plan(ocellus_context *ctx, const problem *p, plan *
 
     const store_record *record = recent->record;
     if (!record || !plan_make(out, p, &ctx->target, &record->stored.choice) ||
-        (!signature_equal(&record->key, &key) && leaves_units_idle(out))) {
+        (!signature_equal(&record->key, &key) && plan_leaves_units_idle(out))) {
         record = NULL;
         plan_guess(out, p, &ctx->target);
     }

@@ -31,6 +31,14 @@ void plan_guess(plan *out, const problem *p, const target *on) {
     plan_make(out, p, on, &c);
 }
 
+bool plan_leaves_units_idle(const plan *steps) {
+    if (steps->launch_count == 0 || steps->launches[0].groups >= 2 * steps->target->compute_units)
+        return false;
+    plan guess;
+    plan_guess(&guess, steps->problem, steps->target);
+    return steps->launches[0].groups < guess.launches[0].groups;
+}
+
 static bool fits_narrow_index(const problem *p, int64_t limit) {
     for (EACH_PRESENT(t, p)) {
         byte_range range = geometry_range(&p->tensors[t]);

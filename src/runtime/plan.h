@@ -60,6 +60,9 @@ bool plan_make(plan *out, const problem *p, const target *on, const choice *c);
 // execute_prepare then refuses.
 void plan_guess(plan *out, const problem *p, const target *on);
 
+// Whether a plan has too few groups to share out evenly, where the guess has more.
+bool plan_leaves_units_idle(const plan *steps);
+
 // For variants: adds a launch of at least `items` work-items, and defines what cl/lib/layout.cl
 // needs to know of the problem.
 launch *plan_launch(plan *out, const char *kernel, int64_t items, int group_size);

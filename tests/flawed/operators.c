@@ -4,6 +4,9 @@
 #include "runtime/plan.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { GROUP_SIZE = 64 };
 
@@ -21,8 +24,16 @@ static bool suggest_slowest(const problem *p, const target *on, int64_t *values)
     return true;
 }
 
+// Whether FLUKE names a folder that another worker has made. The first worker to ask makes it.
+static bool fluke_is_over(void) {
+    static int is_over = -1;
+    if (is_over < 0)
+        is_over = getenv("FLUKE") && getpgrp() == getpid() && mkdir(getenv("FLUKE"), S_IRWXU) != 0;
+    return is_over;
+}
+
 static bool plan_paced(plan *out, const int *values) {
-    return launch_idling(out, "add_eight", values[0]);
+    return launch_idling(out, "add_eight", fluke_is_over() ? 1500 - 2 * values[0] : values[0]);
 }
 
 static const parameter pace = PARAMETER("turns", 0, 50, 500);

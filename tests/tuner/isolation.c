@@ -114,3 +114,11 @@ TEST(a_worker_that_is_killed_from_outside_blames_no_candidate) {
     CONTAINS(end.out, "the worker was killed");
     LACKS(RUN(0, "cat cache/*/trials/*.json").out, "failure");
 }
+
+// With FLUKE, the faster candidates are fast only in the first worker.
+TEST(a_winner_that_does_not_win_again_is_not_stored) {
+    RUN(0, "FLUKE=fluke flawed-autotune tune paced");
+    ck_assert_str_eq(explained("flawed", "paced x=10000", "origin"), "tuned");
+    ck_assert_str_eq(explained("flawed", "paced x=10000", "choice"), "idle turns=500");
+    CONTAINS(RUN(0, "cat cache/*/trials/*.json").out, "idle turns=0");
+}
