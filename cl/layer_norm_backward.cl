@@ -4,6 +4,7 @@
 //     dx = rstd * (g - avg(g) - h * avg(g * h))
 enum { DY, X, WEIGHT, MEAN, RSTD, DX, DWEIGHT, DBIAS };
 #define PASSES 1
+#define COLUMN_SUMS 2
 #define MAIN_OUTPUT DX
 #define ROW_INPUTS ((1 << DY) | (1 << X))
 #include "lib/column_sums.cl"

@@ -19,7 +19,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS runtime/*.c ops/*.c)
 add_library(ocellus_objects OBJECT ${sources})
 ocellus_embed_kernels(ocellus_objects ${PROJECT_SOURCE_DIR}/cl)
 target_include_directories(ocellus_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(ocellus_objects PUBLIC OpenCL::OpenCL PkgConfig::JANSSON Threads::Threads m)
+target_link_libraries(ocellus_objects PUBLIC OpenCL::OpenCL PkgConfig::JANSSON PkgConfig::CLBLAST
+  Threads::Threads m)
 
 # The utility and the tests link this, so that the shared library need export only the public API.
 add_library(ocellus_internal STATIC)
@@ -29,7 +30,8 @@ add_library(ocellus SHARED $<TARGET_OBJECTS:ocellus_objects>)
 add_library(ocellus::ocellus ALIAS ocellus)
 target_include_directories(ocellus PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(ocellus PUBLIC OpenCL::OpenCL PRIVATE PkgConfig::JANSSON Threads::Threads m)
+target_link_libraries(ocellus PUBLIC OpenCL::OpenCL PRIVATE PkgConfig::JANSSON PkgConfig::CLBLAST
+  Threads::Threads m)
 # The ABI only ever grows, so the soname never changes.
 set_target_properties(ocellus PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 

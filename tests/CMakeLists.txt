@@ -11,7 +11,7 @@ target_compile_definitions(test_support PRIVATE PROGRAM_FOLDER="${CMAKE_RUNTIME_
 
 # Each file is a suite, and a program of its own. Those in large/ need gigabytes.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  operators/*.c random/*.c runtime/*.c tuner/*.c large/*.c)
+  operators/*.c random/*.c runtime/*.c tuner/*.c examples/*.c large/*.c)
 foreach(suite IN LISTS suites)
   get_filename_component(name ${suite} NAME_WE)
   get_filename_component(folder ${suite} DIRECTORY)

@@ -13,6 +13,7 @@ static const column columns[] = {
     {"GB/s", "tuned_bytes_per_second", SPEED, 6},
     {"of copy", "tuned_share", PERCENT, 7},
     {"copy GB/s", "yardstick_bytes_per_second", SPEED, 9},
+    {"GFLOP/s", "operations_per_second", SPEED, 7},
     {"scratch", "scratch_bytes", BYTES, 7},
     {"problem", "problem", WORDS, 0},
     {0},
@@ -55,6 +56,10 @@ static ocellus_status measure(const track *t, const mover *yardstick, json_t **r
                      "scratch_bytes", (json_int_t)tuned.scratch_bytes, "yardstick",
                      yardstick->fills ? "fill" : "copy", "yardstick_bytes_per_second", limit);
     add_figures(*row, "guess", &field[GUESS], rounds, limit);
+    if (call->operations > 0)
+        json_object_set_new(
+            *row, "operations_per_second",
+            json_real(call->operations / median(field[differs ? TUNED : GUESS].seconds, rounds)));
     if (is_tuned)
         add_figures(*row, "tuned", &field[differs ? TUNED : GUESS], rounds, limit);
     return OCELLUS_OK;

@@ -22,6 +22,9 @@ enum { BATCH = 32, MOST_SECONDS = 2 };
 // The call's own kernels, whose arguments are still set: nothing but the driver's enqueue.
 static ocellus_status launch_bare(ocellus_context *ctx, const ready_plan *ready) {
     for (int i = 0; i < ready->plan->launch_count; i++) {
+        if (!ready->kernels[i]->kernel)
+            return FAIL(OCELLUS_UNSUPPORTED,
+                        "its choice is another library's, with no bare launch");
         size_t group_size = (size_t)ready->plan->launches[i].group_size;
         size_t items = (size_t)ready->plan->launches[i].groups * group_size;
         TRY(OPENCL(clEnqueueNDRangeKernel, ctx->queue, ready->kernels[i]->kernel, 1, NULL, &items,

@@ -104,6 +104,10 @@ static ocellus_status check_footprint(const fixture *f) {
     return OCELLUS_OK;
 }
 
+bool fixture_poisons(const fixture *f, int t) {
+    return f->owner[t] == t && problem_writes(&f->call, t) && !problem_reads(&f->call, t);
+}
+
 static ocellus_status populate(fixture *f, uint64_t seed) {
     problem *call = &f->call;
     const descriptor *op = call->op;
@@ -119,7 +123,7 @@ static ocellus_status populate(fixture *f, uint64_t seed) {
         host_tensor *view = &f->host.tensors[count];
         *view = host_view(op->tensors[t].name, &call->tensors[t], memory->before);
         bool dense = geometry_is_dense(&call->tensors[t]);
-        if (f->owner[t] == t && (op->tensors[t].role & INPUT))
+        if (f->owner[t] == t && !fixture_poisons(f, t))
             fill_input(view, dense, scramble(seed * MAX_TENSORS + (uint64_t)t));
         else if (f->owner[t] == t)
             poison_output(view, dense);

@@ -30,6 +30,9 @@ enum { FLOAT_POISON = 0xFF };
 ocellus_status fixture_create(ocellus_context *ctx, const problem *p, uint64_t seed, fixture *f);
 void fixture_release(fixture *f);
 
+// Whether a tensor starts poisoned.
+bool fixture_poisons(const fixture *f, int t);
+
 // Copies `before` to the device, and `after` from it: of all buffers, or only of those written.
 ocellus_status fixture_upload(const fixture *f, bool all);
 ocellus_status fixture_download(fixture *f, bool all);

@@ -135,7 +135,7 @@ static void inspect_memory(const hearing *h, int index) {
     const ocellus_tensor *tensor = &f->call.tensors[t];
     if (f->owner[t] != t)
         return;
-    if (f->call.op->tensors[t].role == OUTPUT && host_is_float(tensor->dtype))
+    if (fixture_poisons(f, t) && host_is_float(tensor->dtype))
         find_poison(&h->results[index], geometry_is_dense(tensor), h->verdict);
     int64_t stray = find_stray_write(&f->memory[t], tensor, before, &h->results[index]);
     if (stray >= 0 && h->verdict->right) {

@@ -1,6 +1,6 @@
 #include "lab/mover.h"
 
-#include "ops/transfer.h"
+#include "ops/copy.h"
 #include "runtime/error.h"
 #include "runtime/geometry.h"
 
@@ -19,11 +19,11 @@ ocellus_status mover_create(ocellus_context *ctx, double traffic, bool fills, mo
     TRY(create_filled(ctx, fills ? 1 : count, &out->source));
     TRY(create_filled(ctx, count, &out->destination));
     out->call = (problem){
-        .op = &transfer_descriptor,
-        .present = BIT(TRANSFER_X) | BIT(TRANSFER_Y),
-        .tensors = {[TRANSFER_Y] = out->destination},
+        .op = &copy_descriptor,
+        .present = BIT(COPY_X) | BIT(COPY_Y),
+        .tensors = {[COPY_Y] = out->destination},
     };
-    TRY(ocellus_tensor_broadcast(&out->source, 1, &count, &out->call.tensors[TRANSFER_X]));
+    TRY(ocellus_tensor_broadcast(&out->source, 1, &count, &out->call.tensors[COPY_X]));
     TRY(problem_prepare(&out->call));
     plan_guess(&out->steps, &out->call, &ctx->target);
     return OCELLUS_OK;

@@ -5,7 +5,7 @@
 
 typedef struct mover {
     ocellus_tensor source, destination;
-    problem call; // Of the transfer operator.
+    problem call; // Of the copy operator.
     plan steps;
     bool fills; // It writes a constant, and reads next to nothing.
 } mover;

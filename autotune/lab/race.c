@@ -24,7 +24,7 @@ ocellus_status track_create(fixture *f, track *out) {
     double footprint = 0;
     for (EACH_PRESENT(t, &f->call)) {
         footprint += (double)f->memory[t].size;
-        if (f->memory[t].written && (f->call.op->tensors[t].role & INPUT))
+        if (f->memory[t].written && problem_reads(&f->call, t))
             TRY(keep_pristine(out, t));
     }
     // A small problem's inputs come from the call before it, and are still in the cache. A larger
@@ -44,10 +44,10 @@ void track_release(track *t) {
     *t = (track){0};
 }
 
-static ocellus_status enqueue_plan(ocellus_context *ctx, const plan *steps, cl_event *events) {
+static ocellus_status enqueue_plan(ocellus_context *ctx, const plan *steps, event_span *span) {
     ready_plan ready;
     TRY(execute_prepare(ctx, steps, &ready));
-    return execute_enqueue(ctx, &ready, events);
+    return execute_enqueue(ctx, &ready, span);
 }
 
 // Repeated in place, values would drift into infinities or denormals, which run at other speeds.
@@ -60,14 +60,13 @@ static ocellus_status restore_inputs(const track *t) {
     return OCELLUS_OK;
 }
 
-static ocellus_status measure_events(const cl_event *events, int count, double *seconds) {
+static ocellus_status measure_events(cl_event first, cl_event last, double *seconds) {
     cl_ulong start = 0;
     cl_ulong end = 0;
-    TRY(OPENCL(clWaitForEvents, 1, &events[count - 1]));
-    TRY(OPENCL(clGetEventProfilingInfo, events[0], CL_PROFILING_COMMAND_START, sizeof start, &start,
+    TRY(OPENCL(clWaitForEvents, 1, &last));
+    TRY(OPENCL(clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_START, sizeof start, &start,
                NULL));
-    TRY(OPENCL(clGetEventProfilingInfo, events[count - 1], CL_PROFILING_COMMAND_END, sizeof end,
-               &end, NULL));
+    TRY(OPENCL(clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
     *seconds = fmax((double)(int64_t)(end - start), 1) * 1e-9;
     return OCELLUS_OK;
 }
@@ -78,14 +77,15 @@ static ocellus_status run_once(const track *t, const contender *c, double *secon
         TRY(restore_inputs(t));
     if (t->sweeper.destination.buffer)
         TRY(enqueue_plan(ctx, &t->sweeper.steps, NULL));
-    cl_event events[MAX_LAUNCHES] = {0};
-    ocellus_status status = c->steps ? enqueue_plan(ctx, c->steps, events)
-                                     : mover_enqueue_command(ctx, c->command, events);
-    int count = c->steps ? c->steps->launch_count : 1;
+    event_span span = {0};
+    ocellus_status status = c->steps ? enqueue_plan(ctx, c->steps, &span)
+                                     : mover_enqueue_command(ctx, c->command, &span.first);
     if (status == OCELLUS_OK)
-        status = measure_events(events, count, seconds);
-    for (int i = 0; i < count && events[i]; i++)
-        clReleaseEvent(events[i]);
+        status = measure_events(span.first, span.last ? span.last : span.first, seconds);
+    if (span.first)
+        clReleaseEvent(span.first);
+    if (span.last)
+        clReleaseEvent(span.last);
     return status;
 }
 
@@ -135,7 +135,7 @@ ocellus_status yardstick_create(const fixture *f, mover *out) {
     double traffic = problem_traffic(&f->call);
     bool reads = false;
     for (EACH_PRESENT(t, &f->call))
-        reads |= (f->call.op->tensors[t].role & INPUT) && geometry_count(&f->call.tensors[t]) > 1;
+        reads |= problem_reads(&f->call, t) && geometry_count(&f->call.tensors[t]) > 1;
     return mover_create(f->ctx, traffic, !reads, out);
 }
 

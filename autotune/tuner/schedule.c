@@ -17,6 +17,9 @@
 // The share of its time that tuning is taken to save of a problem whose limit is unknown.
 #define USUAL_GAIN 0.15
 
+// About as many as a device does while it moves a byte.
+#define OPERATIONS_PER_BYTE 8
+
 // A rematch waits this long if there is other work, so that it finds the machine in another state.
 #define REMATCH_DELAY 60.0
 
@@ -51,7 +54,10 @@ static double possible_saving(const job *j) {
     double seconds = best_seconds(j);
     if (seconds == 0)
         return 0;
-    double headroom = j->search.problem->op->is_compute_bound ? USUAL_GAIN : 1 - j->limit / seconds;
+    const problem *p = j->search.problem;
+    bool is_compute_bound =
+        p->op->is_compute_bound || p->operations > OPERATIONS_PER_BYTE * problem_traffic(p);
+    double headroom = is_compute_bound ? USUAL_GAIN : 1 - j->limit / seconds;
     headroom = fmax(headroom, USUAL_GAIN / 2);
     return (j->calls > 0 ? j->calls * seconds : 1) * headroom;
 }
@@ -59,8 +65,9 @@ static double possible_saving(const job *j) {
 // A stand-in for a job's time until it has been measured: a launch is worth some 100 kB. Of the
 // built-in problems, every operator's first comes before any one's second.
 static double size_of_work(const job *j) {
-    return j->calls > 0 ? j->calls * (problem_traffic(j->search.problem) + 1e5)
-                        : 1.0 / (1 + j->place);
+    const problem *p = j->search.problem;
+    double bytes = problem_traffic(p) + p->operations / OPERATIONS_PER_BYTE + 1e5;
+    return j->calls > 0 ? j->calls * bytes : 1.0 / (1 + j->place);
 }
 
 static int heaviest_first(const void *left, const void *right) {

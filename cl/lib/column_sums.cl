@@ -1,4 +1,5 @@
-// For row operators that also sum two things down each column, as gradients of weights do.
+// For row operators that also sum COLUMN_SUMS things, one or two, down each column, as gradients of
+// weights do.
 //
 // Rows are cut into bands. Each band's sums go to scratch, as two rows of floats, and fold_bands
 // adds those up in a fixed order. So there are no atomics, and every run gives the same bits.
@@ -20,7 +21,8 @@ INLINE floats load_floats(global const float *from, int lanes) {
 
 INLINE pair load_band(global float *scratch, index band, cursor at) {
     global const float *first = band_sums(scratch, band, at);
-    return (pair){load_floats(first, at.lanes), load_floats(first + at.space->columns, at.lanes)};
+    return (pair){load_floats(first, at.lanes),
+                  COLUMN_SUMS > 1 ? load_floats(first + at.space->columns, at.lanes) : (floats)(0)};
 }
 
 INLINE void store_floats(global float *to, int lanes, floats value) {
@@ -33,7 +35,8 @@ INLINE void store_floats(global float *to, int lanes, floats value) {
 INLINE void store_band(global float *scratch, index band, cursor at, pair sums) {
     global float *first = band_sums(scratch, band, at);
     store_floats(first, at.lanes, sums.first);
-    store_floats(first + at.space->columns, at.lanes, sums.second);
+    if (COLUMN_SUMS > 1)
+        store_floats(first + at.space->columns, at.lanes, sums.second);
 }
 
 #ifdef KERNEL_sum_columns
@@ -135,7 +138,7 @@ KERNEL(fold_bands) {
     long_sum sum = ZERO_SUM;
     for (index band = member(); band < (index)share && at.lanes > 0; band += TEAM)
         add_block(&sum, load_band(scratch, band, at));
-    pair sums = join_team(sum.total, exchange);
+    pair sums = join_team(SUM, sum.total, exchange);
     if (at.lanes > 0 && member() == 0)
         store_column_sums(at, sums);
 }

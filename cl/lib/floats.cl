@@ -83,3 +83,8 @@ INLINE floats quick_rsqrt(floats x) {
 INLINE floats if_finite(floats value, floats then, floats otherwise) {
     return fabs(value) < INFINITY ? then : otherwise;
 }
+
+// Unlike fmax, this keeps a NaN.
+INLINE floats greater(floats a, floats b) {
+    return (b > a) | (b != b) ? b : a;
+}

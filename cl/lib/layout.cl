@@ -14,6 +14,7 @@
 #define INLINE static inline __attribute__((always_inline))
 // Only for loops whose bounds are constant before inlining: PoCL acts on it earlier than that.
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 

@@ -30,17 +30,17 @@ INLINE summary hold_and_summarize(cursor at, index end, element *held, local flo
     }
     UNROLL
     for (int pass = 0; pass < PASSES; pass++) {
-        pair sums = ZERO_PAIR;
+        pair mine = neutral(FOLD(pass));
         EACH_HELD(i, end) {
-            sums = add_pairs(sums, terms(pass, held[i], row));
+            mine = fold_pairs(FOLD(pass), mine, terms(pass, held[i], row));
         }
-        row = conclude(pass, average(sums, (index)at.space->columns, exchange), row, at);
+        row = conclude(pass, finish_pass(pass, mine, (index)at.space->columns, exchange), row, at);
     }
     return row;
 }
 
 INLINE void write_held(cursor at, index end, const element *held, summary row) {
-    EACH_HELD(i, end) {
+    EACH_HELD(i, WRITES_ELEMENTS ? end : 0) {
         cursor here = at_column(at, held_column(i));
         store(here, MAIN_OUTPUT, result(here, held[i], row));
     }

@@ -7,6 +7,10 @@
 #ifndef PREFETCH
 #define PREFETCH 0
 #endif
+// The next row is fetched during the writing, and during any pass that the operator names here.
+#ifndef PREFETCHES_IN
+#define PREFETCHES_IN(pass) 0
+#endif
 #define MAY_BE_RAGGED (TEAM == 1 && STEP > 1)
 
 typedef struct {
@@ -30,35 +34,46 @@ INLINE pair terms_at(int pass, cursor at, index column, summary row) {
 #define ADDS_IN_FOURS (WIDTH > 1 && SPACING_OF(0) == DENSE)
 
 INLINE pair two_terms_at(int pass, cursor at, index column, summary row) {
-    return add_pairs(terms_at(pass, at, column, row), terms_at(pass, at, column + STRIDE, row));
+    return fold_pairs(FOLD(pass), terms_at(pass, at, column, row),
+                      terms_at(pass, at, column + STRIDE, row));
 }
 
-INLINE pair sum_strip(int pass, cursor at, strip s, summary row) {
-    long_sum sum = ZERO_SUM;
+INLINE pair four_terms_at(int pass, cursor at, index column, summary row) {
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        if (PREFETCHES_IN(pass))
+            prefetch_next_row(at_column(at, column + i * STRIDE));
+    return fold_pairs(FOLD(pass), two_terms_at(pass, at, column, row),
+                      two_terms_at(pass, at, column + 2 * STRIDE, row));
+}
+
+INLINE pair fold_strip(int pass, cursor at, strip s, summary row) {
+    long_sum so_far = {neutral(FOLD(pass)), ZERO_PAIR};
     index last = s.end - STEP;
     index column = s.begin + member() * STEP;
     while (column <= last) {
-        pair block = ZERO_PAIR;
+        pair block = neutral(FOLD(pass));
         index stop = min(last, column + ((ADDS_IN_FOURS ? 4 : 1) * BLOCK - 1) * STRIDE);
         for (; ADDS_IN_FOURS && column + 3 * STRIDE <= stop; column += 4 * STRIDE)
-            block = add_pairs(block, add_pairs(two_terms_at(pass, at, column, row),
-                                               two_terms_at(pass, at, column + 2 * STRIDE, row)));
+            block = fold_pairs(FOLD(pass), block, four_terms_at(pass, at, column, row));
         for (; column <= stop; column += STRIDE)
-            block = add_pairs(block, terms_at(pass, at, column, row));
-        add_block(&sum, block);
+            block = fold_pairs(FOLD(pass), block, terms_at(pass, at, column, row));
+        fold_block(FOLD(pass), &so_far, block);
     }
-    if (MAY_BE_RAGGED && column < s.end)
-        return add_pairs(sum.total,
-                         keep_lanes(terms_at(pass, at, last, row), (int)(column - last), WIDTH));
-    return sum.total;
+    if (!MAY_BE_RAGGED || column >= s.end)
+        return so_far.total;
+    // Only a sum minds meeting an element twice.
+    pair tail = terms_at(pass, at, last, row);
+    return fold_pairs(FOLD(pass), so_far.total,
+                      is_sum(FOLD(pass)) ? keep_lanes(tail, (int)(column - last), WIDTH) : tail);
 }
 
 INLINE summary summarize_strip(cursor at, strip s, local float2 *exchange) {
     summary row = begin_row(at);
     UNROLL
     for (int pass = 0; pass < PASSES; pass++) {
-        pair sums = sum_strip(pass, at, s, row);
-        row = conclude(pass, average(sums, s.end - s.begin, exchange), row, at);
+        pair mine = fold_strip(pass, at, s, row);
+        row = conclude(pass, finish_pass(pass, mine, s.end - s.begin, exchange), row, at);
     }
     return row;
 }
@@ -71,6 +86,8 @@ INLINE floats result_at(cursor at, index column, summary row) {
 // The vectors at the two ends overlap their neighbours. They are computed first and stored last,
 // because the output may be the input.
 INLINE void write_strip(cursor at, strip s, summary row) {
+    if (!WRITES_ELEMENTS)
+        return;
     index last = s.end - STEP;
     int head = MAY_BE_RAGGED ? columns_to_alignment(at_column(at, s.begin)) : 0;
     bool has_tail = MAY_BE_RAGGED && (s.end - s.begin - head) % STEP != 0;

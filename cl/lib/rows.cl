@@ -69,12 +69,29 @@ KERNEL(summarize_parts) {
 #endif
 
 #ifdef KERNEL_finish_parts
-// Every team merges its row's summaries for itself, which costs less than a third launch.
+INLINE pair fold_parts(int pass, global const float *summaries, index length, index columns,
+                       summary row) {
+    index parts = columns / length;
+    long_sum so_far = {neutral(FOLD(pass)), ZERO_PAIR};
+    for (index p = member(); p < parts; p += TEAM) {
+        float4 stored = vload4(p, summaries);
+        pair its = terms_of_part(pass, (summary){{stored.x, stored.y, stored.z, stored.w}}, row);
+        strip s = strip_of_part(p, parts, length, columns);
+        if (FOLD(pass) == AVERAGE)
+            its =
+                (pair){its.first * (float)(s.end - s.begin), its.second * (float)(s.end - s.begin)};
+        fold_block(FOLD(pass), &so_far, its);
+    }
+    return so_far.total;
+}
+
+// Every team merges its row's summaries for itself, which costs less than a third launch. With no
+// elements to write, a row has only one team.
 KERNEL(finish_parts) {
     DECLARE_EXCHANGE;
     index columns = (index)space.columns;
     index parts = columns / (index)share;
-    index team = team_number();
+    index team = team_number() * (WRITES_ELEMENTS ? 1 : parts);
     if (!GOES_ON(team / parts, (index)space.rows))
         return;
     cursor at = at_row(ORIGIN, team / parts);
@@ -82,18 +99,8 @@ KERNEL(finish_parts) {
     summary row = begin_row(at);
     UNROLL
     for (int pass = 0; pass < PASSES; pass++) {
-        long_sum sum = ZERO_SUM;
-        for (index p = member(); p < parts; p += TEAM) {
-            float4 stored = vload4(p, summaries);
-            summary part = {{stored.x, stored.y, stored.z, stored.w}};
-            strip its = strip_of_part(p, parts, (index)share, columns);
-            float count = (float)(its.end - its.begin);
-            pair averages = terms_of_part(pass, part, row);
-            add_block(&sum, (pair){averages.first * count, averages.second * count});
-        }
-        pair total = join_team(sum.total, exchange);
-        row = conclude(pass, (pair){total.first / (float)columns, total.second / (float)columns},
-                       row, at);
+        pair mine = fold_parts(pass, summaries, (index)share, columns, row);
+        row = conclude(pass, join_shares(pass, mine, columns, exchange), row, at);
     }
     write_strip(at, strip_of_part(team % parts, parts, (index)share, columns), row);
     if (team % parts == 0 && member() == 0)

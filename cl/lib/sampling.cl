@@ -1,5 +1,6 @@
 // From random words to real numbers, and the maths that samplers share.
 #include "lib/philox.cl"
+#include "lib/polynomial.cl"
 
 // A rejection loop gives up after this many attempts, which happens less than once in 10^38.
 #define MAX_ATTEMPTS 64
@@ -8,17 +9,6 @@
 INLINE floats open_unit(uints word) {
     return convert(float, word | 1U) * 0x1p-32F;
 }
-
-INLINE floats polynomial(floats x, constant float *coefficients, int count) {
-    floats sum = coefficients[count - 1];
-    UNROLL
-    for (int i = 15; i >= 0; i--)
-        if (i < count - 1)
-            sum = sum * x + coefficients[i];
-    return sum;
-}
-#define POLYNOMIAL(x, coefficients)                                                                \
-    polynomial(x, coefficients, sizeof(coefficients) / sizeof(float))
 
 // The logarithm of a positive, normal, finite number, to two roundings. Leaving out the other cases
 // makes it several times as fast as a CPU's built-in. With x = 2^e * m, m near 1 and

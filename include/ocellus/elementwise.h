@@ -26,6 +26,76 @@ typedef struct ocellus_add_update_args {
 OCELLUS_API ocellus_status ocellus_add_update(ocellus_context *ctx,
                                               const ocellus_add_update_args *args);
 
+/* Those from RELU to HARD_SWISH are the activations. */
+typedef enum ocellus_unary_function {
+    OCELLUS_UNARY_NONE = 0,      /* No activation, in ocellus_matmul. */
+    OCELLUS_UNARY_RELU = 1,      /* max(x, 0) */
+    OCELLUS_UNARY_GELU = 2,      /* x / 2 * (1 + erf(x / sqrt(2))) */
+    OCELLUS_UNARY_GELU_TANH = 3, /* x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))) */
+    OCELLUS_UNARY_SILU = 4,      /* x * sigmoid(x) */
+    OCELLUS_UNARY_SIGMOID = 5,   /* 1 / (1 + exp(-x)) */
+    OCELLUS_UNARY_TANH = 6,
+    OCELLUS_UNARY_HARD_SWISH = 7, /* x * min(max(x + 3, 0), 6) / 6 */
+    OCELLUS_UNARY_EXP = 8,
+    OCELLUS_UNARY_LOG = 9,
+    OCELLUS_UNARY_SQRT = 10,
+    OCELLUS_UNARY_RSQRT = 11,
+    OCELLUS_UNARY_ABS = 12,
+    OCELLUS_UNARY_NEGATE = 13
+} ocellus_unary_function;
+
+/* y = function(x). Every function keeps a NaN. */
+typedef struct ocellus_unary_args {
+    size_t struct_size;
+    const ocellus_tensor *x; /* Float. */
+    const ocellus_tensor *y; /* Output of x's shape and type. May be the same view as x. */
+    int64_t function;        /* An ocellus_unary_function, which must be set. */
+} ocellus_unary_args;
+
+#define OCELLUS_UNARY_INIT                                                                         \
+    { sizeof(ocellus_unary_args), NULL, NULL, 0 }
+
+OCELLUS_API ocellus_status ocellus_unary(ocellus_context *ctx, const ocellus_unary_args *args);
+
+/* dx = dy * function'(x), for an activation. At a corner, ReLU's slope is 0, and hard swish's is 0
+ * at -3 and 1 at 3. */
+typedef struct ocellus_unary_backward_args {
+    size_t struct_size;
+    const ocellus_tensor *dy; /* Of x's shape and type. */
+    const ocellus_tensor *x;  /* Float. The forward call's input. */
+    const ocellus_tensor *dx; /* Output of x's shape and type. May be the same view as dy. */
+    int64_t function;         /* An ocellus_unary_function, which must be set. */
+} ocellus_unary_backward_args;
+
+#define OCELLUS_UNARY_BACKWARD_INIT                                                                \
+    { sizeof(ocellus_unary_backward_args), NULL, NULL, NULL, 0 }
+
+OCELLUS_API ocellus_status ocellus_unary_backward(ocellus_context *ctx,
+                                                  const ocellus_unary_backward_args *args);
+
+typedef enum ocellus_binary_function {
+    OCELLUS_BINARY_ADD = 1,
+    OCELLUS_BINARY_SUBTRACT = 2,
+    OCELLUS_BINARY_MULTIPLY = 3,
+    OCELLUS_BINARY_DIVIDE = 4, /* For float types only. */
+    OCELLUS_BINARY_MIN = 5,    /* These two give NaN if either input is NaN. */
+    OCELLUS_BINARY_MAX = 6
+} ocellus_binary_function;
+
+/* y = function(a, b). Integer arithmetic is exact and wraps. */
+typedef struct ocellus_binary_args {
+    size_t struct_size;
+    const ocellus_tensor *a; /* Of y's type, broadcast to y. */
+    const ocellus_tensor *b; /* Likewise. */
+    const ocellus_tensor *y; /* Output of any type. May be the same view as a or b. */
+    int64_t function;        /* An ocellus_binary_function, which must be set. */
+} ocellus_binary_args;
+
+#define OCELLUS_BINARY_INIT                                                                        \
+    { sizeof(ocellus_binary_args), NULL, NULL, NULL, 0 }
+
+OCELLUS_API ocellus_status ocellus_binary(ocellus_context *ctx, const ocellus_binary_args *args);
+
 OCELLUS_END_DECLARATIONS
 
 #endif

@@ -59,6 +59,49 @@ typedef struct ocellus_layer_norm_backward_args {
 OCELLUS_API ocellus_status
 ocellus_layer_norm_backward(ocellus_context *ctx, const ocellus_layer_norm_backward_args *args);
 
+/* Root-mean-square normalisation, over rows as in ocellus_layer_norm:
+ *
+ *     rstd = 1 / sqrt(avg(x^2) + epsilon)
+ *     y = x * rstd * weight
+ *
+ * An empty row has NaN for its rstd. A finite row whose squares sum past f32's range gives NaN. */
+typedef struct ocellus_rms_norm_args {
+    size_t struct_size;
+    const ocellus_tensor *x;      /* Float. */
+    const ocellus_tensor *weight; /* Optional. A row's shape; x's type or f32. */
+    const ocellus_tensor *y;      /* Output of x's shape and type. May be the same view as x. */
+    const ocellus_tensor *rstd;   /* Optional output. The leading axes' shape; f32. */
+    int64_t normalized_rank;      /* 1. From 1 to x's rank. */
+    double epsilon;               /* 1e-5. Finite and not negative. */
+} ocellus_rms_norm_args;
+
+#define OCELLUS_RMS_NORM_INIT                                                                      \
+    { sizeof(ocellus_rms_norm_args), NULL, NULL, NULL, NULL, 1, 1e-5 }
+
+OCELLUS_API ocellus_status ocellus_rms_norm(ocellus_context *ctx,
+                                            const ocellus_rms_norm_args *args);
+
+/* Its gradients, from the rstd that the forward call wrote. With h = x * rstd and g = dy * weight:
+ *
+ *     dx = rstd * (g - h * avg(g * h))
+ *     dweight = the sum over rows of dy * h */
+typedef struct ocellus_rms_norm_backward_args {
+    size_t struct_size;
+    const ocellus_tensor *dy;      /* Of x's shape and type. */
+    const ocellus_tensor *x;       /* Float. */
+    const ocellus_tensor *weight;  /* Optional. A row's shape; x's type or f32. */
+    const ocellus_tensor *rstd;    /* The leading axes' shape; f32. */
+    const ocellus_tensor *dx;      /* Optional output like x. May be the same view as dy. */
+    const ocellus_tensor *dweight; /* Optional output. A row's shape; x's type or f32. */
+    int64_t normalized_rank;       /* 1. From 1 to x's rank. */
+} ocellus_rms_norm_backward_args;
+
+#define OCELLUS_RMS_NORM_BACKWARD_INIT                                                             \
+    { sizeof(ocellus_rms_norm_backward_args), NULL, NULL, NULL, NULL, NULL, NULL, 1 }
+
+OCELLUS_API ocellus_status ocellus_rms_norm_backward(ocellus_context *ctx,
+                                                     const ocellus_rms_norm_backward_args *args);
+
 /* Local response normalisation along one axis, the channels. The window of channel c runs from
  * c - L to c + R, clipped, where L = (size - 1) / 2 rounded down and R = size - 1 - L:
  *

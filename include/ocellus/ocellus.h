@@ -17,8 +17,11 @@
 #include <ocellus/base.h>
 #include <ocellus/context.h>
 #include <ocellus/elementwise.h>
+#include <ocellus/movement.h>
 #include <ocellus/normalization.h>
+#include <ocellus/products.h>
 #include <ocellus/random.h>
+#include <ocellus/reduction.h>
 #include <ocellus/tensor.h>
 
 #endif

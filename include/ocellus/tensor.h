@@ -75,6 +75,11 @@ OCELLUS_API ocellus_status ocellus_tensor_select(const ocellus_tensor *tensor, i
 OCELLUS_API ocellus_status ocellus_tensor_transpose(const ocellus_tensor *tensor, int axis,
                                                     int other_axis, ocellus_tensor *view);
 
+/* The axes in another order: axis i of the view is axis order[i] of the tensor. Rank is the length
+ * of order, and must be the tensor's. */
+OCELLUS_API ocellus_status ocellus_tensor_permute(const ocellus_tensor *tensor, int rank,
+                                                  const int *order, ocellus_tensor *view);
+
 /* The same elements in the same row-major order, under another shape. Refused if no strides can
  * express that. */
 OCELLUS_API ocellus_status ocellus_tensor_reshape(const ocellus_tensor *tensor, int rank,

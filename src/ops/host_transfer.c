@@ -1,7 +1,7 @@
 // ocellus_tensor_read and ocellus_tensor_write. A dense view is one OpenCL transfer. Any other
 // passes through a dense staging tensor, so that only its own elements cross the bus.
+#include "ops/copy.h"
 #include "ops/shared/operator.h"
-#include "ops/transfer.h"
 #include "runtime/buffer.h"
 #include "runtime/call.h"
 #include "runtime/overlap.h"
@@ -33,9 +33,9 @@ static ocellus_status copy_on_device(ocellus_context *ctx, const ocellus_tensor 
     static const ocellus_dtype of_size[] = {
         [1] = OCELLUS_U8, [2] = OCELLUS_I16, [4] = OCELLUS_I32, [8] = OCELLUS_I64};
     problem call = {
-        .op = &transfer_descriptor,
-        .present = BIT(TRANSFER_X) | BIT(TRANSFER_Y),
-        .tensors = {[TRANSFER_X] = *from, [TRANSFER_Y] = *to},
+        .op = &copy_descriptor,
+        .present = BIT(COPY_X) | BIT(COPY_Y),
+        .tensors = {[COPY_X] = *from, [COPY_Y] = *to},
     };
     for (EACH_PRESENT(t, &call))
         call.tensors[t].dtype = of_size[dtype_size(to->dtype)];

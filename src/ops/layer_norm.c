@@ -6,12 +6,6 @@ typedef ocellus_layer_norm_args args_type;
 ASSERT_ENDS_WITH(args_type, epsilon);
 
 enum { X, WEIGHT, BIAS, Y, MEAN, RSTD };
-enum { EPSILON = NORMALIZED_RANK + 1 };
-
-static ocellus_status check(const problem *p) {
-    TRY(check_normalized_rank(p));
-    return require_finite_and_not_negative(p, EPSILON);
-}
 
 extern const kernel_source layer_norm_source;
 
@@ -32,7 +26,7 @@ const descriptor layer_norm_descriptor = {
             [EPSILON] = {FIELD(args_type, epsilon), REAL},
         },
     .lead = X,
-    .check = check,
+    .check = check_rank_and_epsilon,
     .arrange = arrange_normalized_axes,
     .variants = row_variants,
 };

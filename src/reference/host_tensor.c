@@ -55,6 +55,13 @@ char *host_address(const host_tensor *tensor, int64_t index) {
     return tensor->data + elements * host_element_size(tensor->dtype);
 }
 
+host_tensor host_line(const host_tensor *tensor, int axis, int64_t index) {
+    int64_t step = host_count_axes(tensor, axis + 1, tensor->rank);
+    int64_t first = index - index / step % tensor->shape[axis] * step;
+    return (host_tensor){tensor->name,          host_address(tensor, first), tensor->dtype, 1,
+                         {tensor->shape[axis]}, {tensor->strides[axis]}};
+}
+
 // The host is little-endian, as the device is.
 static uint64_t get_bits(const host_tensor *tensor, int64_t index) {
     uint64_t bits = 0;

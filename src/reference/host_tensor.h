@@ -24,6 +24,9 @@ int64_t host_count(const host_tensor *tensor);
 // The tensor as it is when broadcast to another's shape.
 host_tensor host_broadcast(const host_tensor *tensor, const host_tensor *to);
 
+// The elements along one axis that go through the element with this row-major index.
+host_tensor host_line(const host_tensor *tensor, int axis, int64_t index);
+
 // All of these take an element's row-major index.
 char *host_address(const host_tensor *tensor, int64_t index);
 double host_get(const host_tensor *tensor, int64_t index);

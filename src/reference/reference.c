@@ -45,8 +45,16 @@ int64_t next_sampled(const reference_call *call, int64_t unit, int64_t count, in
     return next < count - edge ? next : count - edge;
 }
 
+int64_t varied_count(const host_tensor *tensor) {
+    return host_count(tensor) < 1 << 20 ? host_count(tensor) : 1 << 20;
+}
+
 double sum_error(int64_t length) {
-    return (8 + sqrt(fmin((double)length, 4096))) * ROUNDING;
+    return product_error(length < 4096 ? length : 4096);
+}
+
+double product_error(int64_t length) {
+    return (8 + sqrt((double)length)) * ROUNDING;
 }
 
 // The finaliser of SplitMix64.

@@ -4,7 +4,8 @@
 
 #include "reference/host_tensor.h"
 
-#include <ocellus/random.h>
+#include <math.h>
+#include <ocellus/ocellus.h>
 
 enum { REFERENCE_MAX_FIELDS = 8 };
 
@@ -68,6 +69,9 @@ void expect_one_of(const reference_call *call, const host_tensor *output, int64_
     (unit) = next_sampled(call, unit, count, size)
 int64_t next_sampled(const reference_call *call, int64_t unit, int64_t count, int64_t size);
 
+// How many of an input's first elements a `prepare` need vary.
+int64_t varied_count(const host_tensor *tensor);
+
 // The relative error of one rounding to f32.
 #define ROUNDING 0x1p-24
 
@@ -75,6 +79,19 @@ int64_t next_sampled(const reference_call *call, int64_t unit, int64_t count, in
 // of random sign grow with the root of the length. The bound stops growing at 4096 terms, so a
 // kernel has to cut longer sums up or compensate them.
 double sum_error(int64_t length);
+
+// The same for the sums of a matrix product, which like BLAS's are not compensated.
+double product_error(int64_t length);
+
+// A sum, and the sum of its terms' magnitudes, which its error follows.
+typedef struct term_sum {
+    double sum, magnitude;
+} term_sum;
+
+static inline void add_term(term_sum *to, double term) {
+    to->sum += term;
+    to->magnitude += fabs(term);
+}
 
 // A well-mixed function of a number, for test data.
 uint64_t scramble(uint64_t value);

@@ -6,10 +6,11 @@
 #include "runtime/overlap.h"
 #include "runtime/sized_struct.h"
 
-static ocellus_status check_access(const tensor_field *field, cl_mem_flags flags) {
+static ocellus_status check_access(const problem *call, int t, cl_mem_flags flags) {
+    const tensor_field *field = &call->op->tensors[t];
     if ((field->role & OUTPUT) && (flags & CL_MEM_READ_ONLY))
         return INVALID("%s is written, but its buffer is CL_MEM_READ_ONLY", field->name);
-    if ((field->role & INPUT) && (flags & CL_MEM_WRITE_ONLY))
+    if ((flags & CL_MEM_WRITE_ONLY) && problem_reads(call, t))
         return INVALID("%s is read, but its buffer is CL_MEM_WRITE_ONLY", field->name);
     return OCELLUS_OK;
 }
@@ -30,7 +31,7 @@ static ocellus_status check_pair(problem *call, buffer_facts *facts, int output,
         call->skew[other] = call->skew[output];
         facts[other].origin = facts[output].origin;
         call->same_as[output] |= BIT(other);
-        return check_access(&fields[other], facts[output].flags);
+        return check_access(call, other, facts[output].flags);
     }
     if (!overlaps(&a, &b))
         return OCELLUS_OK;
@@ -48,7 +49,7 @@ ocellus_status call_check_buffers(cl_context context, problem *call) {
             continue;
         }
         TRY(buffer_check(context, field->name, &call->tensors[t], &facts[t]));
-        TRY(check_access(field, facts[t].flags));
+        TRY(check_access(call, t, facts[t].flags));
         call->skew[t] = facts[t].skew;
     }
     for (EACH_PRESENT(output, call)) {

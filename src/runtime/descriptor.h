@@ -21,8 +21,8 @@ typedef struct kernel_source {
 
 typedef enum tensor_role { INPUT = 1, OUTPUT = 2, IN_PLACE = INPUT | OUTPUT } tensor_role;
 
-// In a set of types: whichever type the operator's lead tensor has, and that type if it is a float
-// but any float otherwise.
+// In a set of types: whichever type the operator's lead tensor has, which is then also the default,
+// and that type if it is a float but any float otherwise.
 enum { LEAD_TYPE = BIT(0), LEAD_FLOAT = BIT(15) };
 
 // The shape that a tensor must have, given the scalars and the tensors that have no rule.
@@ -41,6 +41,7 @@ typedef struct tensor_field {
     const shape_rule *shape; // NULL if the shape is free.
     bool broadcasts;         // The shape need only broadcast to the rule's.
     bool optional;
+    bool is_table;   // Each row of the problem reads one index of its first axis.
     unsigned may_be; // For an output, BIT(index) of each input whose very view it may be.
 } tensor_field;
 
@@ -51,6 +52,12 @@ typedef struct scalar_field {
     size_t offset;
     scalar_kind kind;
     bool keyed; // Its value decides speed, so a choice for one value says nothing of another.
+
+    // For one that selects: the names of all values, and BIT(value) of each that is allowed.
+    const char *const *words;
+    unsigned allowed;
+
+    const char *macro; // If not NULL, kernels get its value as a build option of this name.
 } scalar_field;
 
 #define FIELD(args_type, field) .name = #field, .offset = offsetof(args_type, field)
@@ -102,7 +109,8 @@ typedef struct descriptor {
     // Arithmetic limits its speed, so a copy's says nothing of what tuning could gain.
     bool is_compute_bound;
 
-    // Optional. Checks the scalars, and the tensors that have no shape rule.
+    // Optional. Checks the scalars, and the tensors that have no shape rule. It may check the
+    // others' types, and is called with and without those tensors.
     ocellus_status (*check)(const problem *p);
 
     // Fills the layout of a valid problem.

@@ -77,8 +77,25 @@ static ocellus_status enqueue_launch(ocellus_context *ctx, const ready_plan *rea
     return OCELLUS_OK;
 }
 
-ocellus_status execute_enqueue(ocellus_context *ctx, const ready_plan *ready, cl_event *events) {
-    for (int i = 0; i < ready->plan->launch_count; i++)
-        TRY(enqueue_launch(ctx, ready, i, events ? &events[i] : NULL));
+// A routine may take any number of commands, so markers stand for its start and end.
+static ocellus_status enqueue_routine(ocellus_context *ctx, const plan *steps, int index,
+                                      cl_event *first, cl_event *last) {
+    const kernel_spec *spec = &steps->launches[index].kernel;
+    if (first)
+        TRY(OPENCL(clEnqueueMarkerWithWaitList, ctx->queue, 0, NULL, first));
+    TRY(spec->routine->enqueue(ctx->queue, ctx->dev.info.id, steps->problem, spec,
+                               steps->scratch_bytes > 0 ? ctx->scratch : NULL));
+    return last ? OPENCL(clEnqueueMarkerWithWaitList, ctx->queue, 0, NULL, last) : OCELLUS_OK;
+}
+
+ocellus_status execute_enqueue(ocellus_context *ctx, const ready_plan *ready, event_span *span) {
+    const plan *steps = ready->plan;
+    for (int i = 0; i < steps->launch_count; i++) {
+        cl_event *first = span && i == 0 ? &span->first : NULL;
+        cl_event *last = span && i == steps->launch_count - 1 ? &span->last : NULL;
+        TRY(steps->launches[i].kernel.routine
+                ? enqueue_routine(ctx, steps, i, first, last)
+                : enqueue_launch(ctx, ready, i, first ? first : last));
+    }
     return OCELLUS_OK;
 }

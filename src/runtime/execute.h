@@ -12,5 +12,10 @@ typedef struct ready_plan {
 // Gets the kernels and the scratch memory. It enqueues nothing.
 ocellus_status execute_prepare(ocellus_context *ctx, const plan *steps, ready_plan *ready);
 
-// If `events` is not NULL, it gets an event for each launch, which the caller releases.
-ocellus_status execute_enqueue(ocellus_context *ctx, const ready_plan *ready, cl_event *events);
+// The commands that a plan starts and ends with. If they are one, `last` is NULL.
+typedef struct event_span {
+    cl_event first, last;
+} event_span;
+
+// If `span` is not NULL, it must be empty, and the caller releases the events that it gets.
+ocellus_status execute_enqueue(ocellus_context *ctx, const ready_plan *ready, event_span *span);

@@ -30,6 +30,8 @@ static bool same_spec(const kernel_spec *a, const kernel_spec *b) {
 static void release_kernel(jit_kernel *entry) {
     if (entry->first_launch)
         clReleaseEvent(entry->first_launch);
+    if (entry->is_prepared)
+        entry->spec.routine->release();
     if (entry->kernel)
         clReleaseKernel(entry->kernel);
     if (entry->program)
@@ -62,12 +64,21 @@ static ocellus_status create_kernel(const jit *table, jit_kernel *entry, int gro
     return check_group_size(table, entry, group_size);
 }
 
+static ocellus_status prepare_routine(const jit *table, jit_kernel *entry) {
+    const compiler *cc = &table->compiler;
+    log_line(cc->log, OCELLUS_LOG_INFO, "compiling %s", entry->spec.name);
+    TRY(entry->spec.routine->prepare(cc->context, cc->dev->info.id, &entry->spec));
+    entry->is_prepared = true;
+    return OCELLUS_OK;
+}
+
 static ocellus_status add_kernel(const jit *table, const launch *step, jit_kernel **link) {
     jit_kernel *entry = calloc(1, sizeof *entry);
     if (!entry)
         return NO_HOST_MEMORY();
     entry->spec = step->kernel;
-    ocellus_status status = create_kernel(table, entry, step->group_size);
+    ocellus_status status = entry->spec.routine ? prepare_routine(table, entry)
+                                                : create_kernel(table, entry, step->group_size);
     if (status == OCELLUS_BUILD_FAILED || status == OCELLUS_UNSUPPORTED)
         entry->failure = strdup(ocellus_last_error());
     if (status != OCELLUS_OK && !entry->failure) {

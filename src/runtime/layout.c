@@ -3,20 +3,13 @@
 #include "runtime/dtype.h"
 #include "runtime/problem.h"
 
-// An axis, with every tensor's stride along it.
-typedef struct shared_axis {
-    int64_t extent;
-    int64_t stride[MAX_TENSORS];
-} shared_axis;
-
 // Innermost first.
 typedef struct axis_list {
     int count;
     shared_axis axes[OCELLUS_MAX_RANK];
 } axis_list;
 
-static shared_axis line_up(const problem *p, int lead_axis) {
-    const ocellus_tensor *lead = problem_lead(p);
+static shared_axis line_up(const problem *p, const ocellus_tensor *lead, int lead_axis) {
     shared_axis out = {.extent = lead->shape[lead_axis]};
     for (EACH_PRESENT(t, p)) {
         const ocellus_tensor *tensor = &p->tensors[t];
@@ -32,6 +25,14 @@ static shared_axis line_up(const problem *p, int lead_axis) {
             out.stride[POSITION] *= lead->shape[axis];
     }
     return out;
+}
+
+frame layout_frame(const problem *p, int guide) {
+    frame f;
+    f.guide = guide;
+    for (int axis = 0; axis < p->tensors[guide].rank; axis++)
+        f.axes[axis] = line_up(p, &p->tensors[guide], axis);
+    return f;
 }
 
 // Walks the axis from its other end.
@@ -71,27 +72,41 @@ static void merge(axis_list *list) {
     list->count = kept;
 }
 
-// The lead's axes in `wanted`, as few as they can be made and in the order of its memory.
-static void collect(problem *p, unsigned wanted, unsigned ordered, axis_list *list) {
-    const ocellus_tensor *lead = problem_lead(p);
+// The guide's axes in `wanted`, as few as they can be made and in the order of its memory.
+static void collect(problem *p, const frame *f, unsigned wanted, unsigned ordered,
+                    axis_list *list) {
+    const ocellus_tensor *guide = &p->tensors[f->guide];
     list->count = 0;
-    for (int a = lead->rank - 1; a >= 0; a--) {
-        if (!(wanted & BIT(a)) || lead->shape[a] == 1)
+    for (int a = guide->rank - 1; a >= 0; a--) {
+        if (!(wanted & BIT(a)) || guide->shape[a] == 1)
             continue;
-        if (lead->shape[a] == 0) {
+        if (guide->shape[a] == 0) {
             list->count = 1;
             list->axes[0] = (shared_axis){.extent = 0};
             return;
         }
-        shared_axis axis = line_up(p, a);
-        if (axis.stride[p->op->lead] < 0 && !(ordered & BIT(a)))
+        shared_axis axis = f->axes[a];
+        if (axis.stride[f->guide] < 0 && !(ordered & BIT(a)))
             reverse(p, &axis);
         int i = list->count++;
-        for (; i > 0 && place(&list->axes[i - 1], p->op->lead) > place(&axis, p->op->lead); i--)
+        for (; i > 0 && place(&list->axes[i - 1], f->guide) > place(&axis, f->guide); i--)
             list->axes[i] = list->axes[i - 1];
         list->axes[i] = axis;
     }
     merge(list);
+}
+
+shared_axis layout_axis(const layout *space, int slot) {
+    shared_axis axis = {space->extent[slot]};
+    for (int t = 0; t < MAX_TENSORS; t++)
+        axis.stride[t] = space->stride[t][slot];
+    return axis;
+}
+
+void layout_set_axis(layout *space, int slot, const shared_axis *axis) {
+    space->extent[slot] = axis->extent;
+    for (int t = 0; t < MAX_TENSORS; t++)
+        space->stride[t][slot] = axis->stride[t];
 }
 
 // Fills slots from `first` on, in the given direction, and returns the product of the extents.
@@ -100,9 +115,7 @@ static int64_t fill_slots(layout *space, const shared_axis *axes, int count, int
     int64_t product = 1;
     space->extent[first] = 1;
     for (int i = 0, slot = first; i < count; i++, slot += direction) {
-        space->extent[slot] = axes[i].extent;
-        for (int t = 0; t < MAX_TENSORS; t++)
-            space->stride[t][slot] = axes[i].stride[t];
+        layout_set_axis(space, slot, &axes[i]);
         product *= axes[i].extent;
     }
     return product;
@@ -116,7 +129,7 @@ static void set_axes(layout *space, const shared_axis *columns, int column_axes,
     space->row_axes = larger(row_axes, 1);
 }
 
-static void start_layout(problem *p) {
+void layout_start(problem *p) {
     p->layout = (layout){.present = p->present, .seed = p->rng.seed, .stream = p->rng.stream};
     p->layout.offset[POSITION] = (int64_t)p->rng.offset;
     for (EACH_PRESENT(t, p))
@@ -128,19 +141,25 @@ static void start_layout(problem *p) {
     }
 }
 
-void layout_rows(problem *p, unsigned column_axes, unsigned ordered_axes) {
-    start_layout(p);
+void layout_frame_rows(problem *p, const frame *f, unsigned column_axes, unsigned ordered_axes) {
+    layout_start(p);
     axis_list columns;
     axis_list rows;
-    collect(p, column_axes, ordered_axes, &columns);
-    collect(p, ~column_axes, ordered_axes, &rows);
+    collect(p, f, column_axes, ordered_axes, &columns);
+    collect(p, f, ~column_axes, ordered_axes, &rows);
     set_axes(&p->layout, columns.axes, columns.count, rows.axes, rows.count);
 }
 
+void layout_rows(problem *p, unsigned column_axes, unsigned ordered_axes) {
+    frame f = layout_frame(p, p->op->lead);
+    layout_frame_rows(p, &f, column_axes, ordered_axes);
+}
+
 void layout_elements(problem *p) {
-    start_layout(p);
+    layout_start(p);
     axis_list all;
-    collect(p, ~0U, 0, &all);
+    frame f = layout_frame(p, p->op->lead);
+    collect(p, &f, ~0U, 0, &all);
     int column_axes = all.count > 0;
     set_axes(&p->layout, all.axes, column_axes, all.axes + column_axes, all.count - column_axes);
 }
@@ -156,7 +175,7 @@ spacing layout_spacing(const layout *space, int tensor, int slot) {
 
 int layout_row_alignment(const problem *p) {
     const layout *space = &p->layout;
-    uint64_t starts = 16;
+    uint64_t starts = 16 | (uint64_t)p->hidden_stride;
     for (EACH_PRESENT(t, p)) {
         if (layout_spacing(space, t, INNER_COLUMN) != DENSE)
             continue;

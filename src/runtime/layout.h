@@ -33,6 +33,28 @@ void layout_rows(problem *p, unsigned column_axes, unsigned ordered_axes);
 // For operators that treat each element alone: the innermost run in memory becomes the columns.
 void layout_elements(problem *p);
 
+// For other operators: the axes that the work runs over, which are those of the tensor `guide`.
+typedef struct shared_axis {
+    int64_t extent;
+    int64_t stride[MAX_TENSORS];
+} shared_axis;
+
+typedef struct frame {
+    int guide;
+    shared_axis axes[OCELLUS_MAX_RANK];
+} frame;
+
+// Lines all tensors up with the guide as broadcasting does. The operator then corrects the strides
+// of those that it indexes otherwise, and passes the frame on.
+frame layout_frame(const problem *p, int guide);
+void layout_frame_rows(problem *p, const frame *f, unsigned column_axes, unsigned ordered_axes);
+
+// For operators that fill the slots themselves: sets all but the axes.
+void layout_start(problem *p);
+
+shared_axis layout_axis(const layout *space, int slot);
+void layout_set_axis(layout *space, int slot, const shared_axis *axis);
+
 // How a tensor's elements follow one another along an axis. cl/lib/layout.cl has the same values.
 typedef enum spacing { DENSE, REPEATED, STRIDED } spacing;
 

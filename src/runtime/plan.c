@@ -85,6 +85,20 @@ launch *plan_launch(plan *out, const char *kernel, int64_t items, int group_size
     launch_define(step, "NARROW", fits_narrow_index(p, out->target->narrow_limit));
     launch_define(step, "ONE_ROW_AXIS", p->layout.row_axes == 1);
     launch_define(step, "ONE_COLUMN_AXIS", p->layout.column_axes == 1);
+    for (EACH_SCALAR(s, p->op))
+        if (p->op->scalars[s].macro)
+            launch_define(step, p->op->scalars[s].macro, (int64_t)p->scalars[s]);
+    return step;
+}
+
+launch *plan_routine(plan *out, const routine *other, const char *name) {
+    launch *step = &out->launches[out->launch_count++];
+    // How it splits its work is its own affair, and it is taken to use the whole device.
+    *step = (launch){
+        .kernel = {.source = out->problem->op->source, .routine = other, .name = name},
+        .groups = MAX_ITEMS,
+        .group_size = 1,
+    };
     return step;
 }
 

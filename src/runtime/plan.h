@@ -22,11 +22,14 @@ struct target {
 // The most work-items in a launch. Drivers differ in what they do beyond 2^31.
 #define MAX_ITEMS (INT64_C(1) << 30)
 
-enum { MAX_LAUNCHES = 8, MAX_DEFINES = 20 };
+enum { MAX_LAUNCHES = 8, MAX_DEFINES = 24 };
+
+typedef struct routine routine;
 
 // Everything that decides a kernel's machine code. Names are string literals.
 typedef struct kernel_spec {
     const kernel_source *source;
+    const routine *routine; // If not NULL, this runs instead of a kernel, with the defines.
     const char *name;
     int define_count;
     struct {
@@ -43,6 +46,17 @@ typedef struct launch {
     int group_size;
     int64_t share;
 } launch;
+
+// Another library's work, as one launch.
+struct routine {
+    // Builds what a spec needs, so that a failure comes before a call has changed anything. Each
+    // success is matched by a `release`.
+    ocellus_status (*prepare)(cl_context context, cl_device_id id, const kernel_spec *spec);
+    void (*release)(void);
+
+    ocellus_status (*enqueue)(cl_command_queue queue, cl_device_id id, const problem *call,
+                              const kernel_spec *spec, cl_mem scratch);
+};
 
 struct plan {
     const problem *problem;
@@ -66,6 +80,9 @@ bool plan_leaves_units_idle(const plan *steps);
 // For variants: adds a launch of at least `items` work-items, and defines what cl/lib/layout.cl
 // needs to know of the problem.
 launch *plan_launch(plan *out, const char *kernel, int64_t items, int group_size);
+
+// For variants: adds a launch of a routine.
+launch *plan_routine(plan *out, const routine *other, const char *name);
 
 void launch_define(launch *step, const char *name, int64_t value);
 

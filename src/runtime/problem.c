@@ -83,7 +83,26 @@ static ocellus_status check_tensor(const problem *p, int t) {
     return OCELLUS_OK;
 }
 
+text scalar_words_text(const scalar_field *field) {
+    text words = {0};
+    for (int value = 0; field->allowed >> value; value++)
+        if (field->allowed & BIT(value))
+            text_add_item(&words, field->words[value]);
+    return words;
+}
+
+static ocellus_status check_selection(const problem *p, int s) {
+    const scalar_field *field = &p->op->scalars[s];
+    double value = p->scalars[s];
+    if (!field->words || (value >= 0 && value < 32 && (field->allowed & BIT(value))))
+        return OCELLUS_OK;
+    return INVALID("%s is %s, but must be one of %s", field->name, text_of_number(value).chars,
+                   scalar_words_text(field).chars);
+}
+
 ocellus_status problem_check_basis(const problem *p) {
+    for (EACH_SCALAR(s, p->op))
+        TRY(check_selection(p, s));
     TRY(check_tensor(p, p->op->lead));
     for (EACH_TENSOR(t, p->op))
         if (t != p->op->lead && !p->op->tensors[t].shape)
@@ -129,12 +148,16 @@ static double distinct_bytes(const ocellus_tensor *tensor) {
     return bytes;
 }
 
+static double looked_up_share(const problem *p, const ocellus_tensor *table) {
+    return p->layout.rows < table->shape[0] ? (double)p->layout.rows / (double)table->shape[0] : 1;
+}
+
 double problem_traffic(const problem *p) {
-    unsigned unread = p->op->unread ? p->op->unread(p) : 0;
     double bytes = 0;
     for (EACH_PRESENT(t, p)) {
-        bool reads = (p->op->tensors[t].role & INPUT) && !(unread & BIT(t));
-        bytes += distinct_bytes(&p->tensors[t]) * (reads + problem_writes(p, t));
+        const ocellus_tensor *tensor = &p->tensors[t];
+        double share = p->op->tensors[t].is_table ? looked_up_share(p, tensor) : 1;
+        bytes += share * distinct_bytes(tensor) * (problem_reads(p, t) + problem_writes(p, t));
     }
     return bytes;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/layout.h"
+#include "runtime/text.h"
 
 // Buffers start at a multiple of this many bytes, and no kernel cares about more.
 enum { BUFFER_ALIGNMENT = 128 };
@@ -20,7 +21,12 @@ struct problem {
     int skew[MAX_TENSORS];
 
     layout layout;
-    int64_t depth; // A third size that decides speed, beside the rows and columns, or 0.
+
+    // What else `arrange` may tell of the problem. Each is 0 otherwise.
+    int64_t depth;         // A third size that decides speed, beside the rows and columns.
+    uint64_t regime;       // Problems that differ in this need other choices, however near in size.
+    int64_t hidden_stride; // One that moves a row's start, but is not in the layout's rows.
+    double operations;     // Additions and multiplications, if they may outweigh the traffic.
 };
 
 #define EACH_PRESENT(t, p)                                                                         \
@@ -40,6 +46,11 @@ static inline bool problem_writes(const problem *p, int tensor) {
     return (p->op->tensors[tensor].role & OUTPUT) != 0;
 }
 
+static inline bool problem_reads(const problem *p, int tensor) {
+    unsigned unread = p->op->unread ? p->op->unread(p) : 0;
+    return (p->op->tensors[tensor].role & INPUT) && !(unread & BIT(tensor));
+}
+
 static inline const ocellus_tensor *problem_lead(const problem *p) {
     return &p->tensors[p->op->lead];
 }
@@ -51,6 +62,9 @@ static inline bool scalar_is_whole(double value) {
 
 // Starts a problem with no tensors, and with the scalars of an args struct.
 void problem_start(problem *p, const descriptor *op, const void *args);
+
+// The names that a scalar which selects may have, with commas between.
+text scalar_words_text(const scalar_field *field);
 
 // The type that a tensor has unless a problem says otherwise.
 ocellus_dtype problem_default_type(const problem *p, int tensor);

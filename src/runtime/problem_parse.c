@@ -60,8 +60,21 @@ static ocellus_status split_words(const descriptor *op, char **rest, named_value
     return OCELLUS_OK;
 }
 
+static ocellus_status read_selection(const scalar_field *field, const char *word, double *scalar) {
+    for (int value = 0; field->allowed >> value; value++) {
+        if ((field->allowed & BIT(value)) && text_matches(word, field->words[value])) {
+            *scalar = value;
+            return OCELLUS_OK;
+        }
+    }
+    return INVALID("%s is \"%s\"; expected one of %s", field->name, word,
+                   scalar_words_text(field).chars);
+}
+
 static ocellus_status read_scalar(problem *p, int s, const char *value) {
     const scalar_field *field = &p->op->scalars[s];
+    if (field->words)
+        return read_selection(field, value, &p->scalars[s]);
     if (!text_to_number(value, &p->scalars[s]) ||
         (field->kind == WHOLE && !scalar_is_whole(p->scalars[s])))
         return INVALID("%s is \"%s\"; expected %s", field->name, value,

@@ -63,9 +63,13 @@ text problem_text(const problem *p) {
             add_tensor(&line, p, t);
     problem defaults;
     problem_start(&defaults, p->op, p->op->defaults);
-    for (EACH_SCALAR(s, p->op))
+    for (EACH_SCALAR(s, p->op)) {
+        const scalar_field *field = &p->op->scalars[s];
         if (p->scalars[s] != defaults.scalars[s])
-            text_add(&line, " %s=%s", p->op->scalars[s].name, text_of_number(p->scalars[s]).chars);
+            text_add(&line, " %s=%s", field->name,
+                     field->words ? field->words[(int)p->scalars[s]]
+                                  : text_of_number(p->scalars[s]).chars);
+    }
     const uint64_t state[] = {p->rng.seed, p->rng.stream, p->rng.offset};
     for (int i = 0; i < RNG_FIELDS; i++)
         if (state[i] != 0)

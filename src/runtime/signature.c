@@ -10,6 +10,7 @@ signature signature_of(const problem *p) {
     const layout *space = &p->layout;
     uint64_t kind = hash_string(HASH_START, op->name);
     kind = hash_word(kind, (uint64_t)dtype_size(problem_lead(p)->dtype));
+    kind = hash_word(kind, p->regime);
     for (EACH_SCALAR(s, op))
         if (op->scalars[s].keyed)
             kind = hash_bytes(kind, &p->scalars[s], sizeof p->scalars[s]);

@@ -96,6 +96,27 @@ static ocellus_status transpose(const ocellus_tensor *tensor, int axis, int othe
     return deliver(&result, view);
 }
 
+static ocellus_status permute(const ocellus_tensor *tensor, int rank, const int *order,
+                              ocellus_tensor *view) {
+    TRY(geometry_check("tensor", tensor));
+    if (rank != tensor->rank)
+        return INVALID("rank is %d, but the tensor has rank %d", rank, tensor->rank);
+    if (rank > 0 && !order)
+        return INVALID("order is NULL");
+    ocellus_tensor result = *tensor;
+    unsigned taken = 0;
+    for (int i = 0; i < rank; i++) {
+        int axis = order[i];
+        TRY(find_axis(tensor, &axis));
+        if (taken & BIT(axis))
+            return INVALID("order has axis %d twice", axis);
+        taken |= BIT(axis);
+        result.shape[i] = tensor->shape[axis];
+        result.strides[i] = tensor->strides[axis];
+    }
+    return deliver(&result, view);
+}
+
 // From the innermost axis outwards, each new axis takes its extent out of a run of evenly spaced
 // elements. When the run is too short, the next old axis has to continue it.
 static bool restride(const ocellus_tensor *tensor, ocellus_tensor *result) {
@@ -167,6 +188,11 @@ ocellus_status ocellus_tensor_select(const ocellus_tensor *tensor, int axis, int
 ocellus_status ocellus_tensor_transpose(const ocellus_tensor *tensor, int axis, int other_axis,
                                         ocellus_tensor *view) {
     return error_within("tensor_transpose", transpose(tensor, axis, other_axis, view));
+}
+
+ocellus_status ocellus_tensor_permute(const ocellus_tensor *tensor, int rank, const int *order,
+                                      ocellus_tensor *view) {
+    return error_within("tensor_permute", permute(tensor, rank, order, view));
 }
 
 ocellus_status ocellus_tensor_reshape(const ocellus_tensor *tensor, int rank, const int64_t *shape,

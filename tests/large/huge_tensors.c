@@ -91,3 +91,15 @@ TEST(sums_do_not_stall_at_2_to_the_24) {
     set_values(&f, "x", "0 2");
     expect_every_way(&f, "mean", "1", 0);
 }
+
+TEST(a_reduction_does_not_stall_at_2_to_the_24) {
+    fixture f = fixture_of("reduce x=f32:33554432x3 y=1x3 function=sum");
+    set_values(&f, "x", "1");
+    expect_every_way(&f, "y", "33554432", 0);
+}
+
+TEST(argmax_gives_places_that_a_float_cannot_hold) {
+    fixture f = fixture_of("reduce x=f16:33554435 y=i32:1 function=argmax");
+    host_set(before(&f, "x"), 33554433, 3);
+    expect_every_way(&f, "y", "33554433", 0);
+}

@@ -1,10 +1,15 @@
 // The references of gradients against finite differences of the forward references, so that a
 // mistake in a formula cannot be made alike in a kernel and in its judge.
+#include "ops/shared/functions.h"
 #include "support/ways.h"
 
 #include <math.h>
 
 enum { MOST_ELEMENTS = 5040 };
+
+// With the usual data, far from zero, rounding what the forward call saves would outweigh the
+// tolerance.
+#define ORDINARY_VALUES "0.3 -1.7 0.9 1.1 -0.2 1.9 -0.8"
 
 typedef struct output_values {
     const char *name;
@@ -42,6 +47,12 @@ static void copy_tensor(const fixture *from, const fixture *to, const char *name
         host_set(before(to, name), i, host_get(before(from, name), i));
 }
 
+static void copy_output(fixture *from, const fixture *to, const char *name) {
+    output_values kept = compute(from, name);
+    for (int64_t i = 0; i < host_count(before(to, name)); i++)
+        host_set(before(to, name), i, kept.values[i]);
+}
+
 // Tries about 50 of an input's elements.
 static void compare_gradient(fixture *forward, fixture *backward, const char *name) {
     const host_tensor *input = before(forward, name);
@@ -66,16 +77,11 @@ TEST_LOOP(layer_norm_gradients_are_derivatives, 3) {
     fixture backward = fixture_of(
         format("layer_norm_backward x=f32:3x4x5 weight dx dweight dbias normalized_rank=%d", _i + 1)
             .chars);
-    // Rounding the saved mean of the usual data, far from zero, would outweigh the tolerance.
-    set_values(&forward, "x", "0.3 -1.7 0.9 1.1 -0.2 1.9 -0.8");
+    set_values(&forward, "x", ORDINARY_VALUES);
     copy_tensor(&forward, &backward, "x");
     copy_tensor(&forward, &backward, "weight");
-    static const char *const saved[] = {"mean", "rstd"};
-    for (int s = 0; s < COUNT_OF(saved); s++) {
-        output_values kept = compute(&forward, saved[s]);
-        for (int64_t i = 0; i < host_count(before(&backward, saved[s])); i++)
-            host_set(before(&backward, saved[s]), i, kept.values[i]);
-    }
+    copy_output(&forward, &backward, "mean");
+    copy_output(&forward, &backward, "rstd");
     compare_gradient(&forward, &backward, "x");
     compare_gradient(&forward, &backward, "weight");
     compare_gradient(&forward, &backward, "bias");
@@ -85,6 +91,34 @@ TEST_LOOP(the_lrn_gradient_is_a_derivative, 9) {
     text fields = format("x=f32:10x9x8x7 size=%d k=1 alpha=100 beta=0.5", _i + 1);
     fixture forward = fixture_of(format("lrn %s", fields.chars).chars);
     fixture backward = fixture_of(format("lrn_backward %s", fields.chars).chars);
+    copy_tensor(&forward, &backward, "x");
+    compare_gradient(&forward, &backward, "x");
+}
+
+TEST(rms_norm_gradients_are_derivatives) {
+    fixture forward = fixture_of("rms_norm x=f32:3x4x5 weight rstd");
+    fixture backward = fixture_of("rms_norm_backward x=f32:3x4x5 weight dx dweight");
+    set_values(&forward, "x", ORDINARY_VALUES);
+    copy_tensor(&forward, &backward, "x");
+    copy_tensor(&forward, &backward, "weight");
+    copy_output(&forward, &backward, "rstd");
+    compare_gradient(&forward, &backward, "x");
+    compare_gradient(&forward, &backward, "weight");
+}
+
+TEST_LOOP(softmax_gradients_are_derivatives, 2) {
+    fixture forward = fixture_of(format("softmax x=f32:3x4x5 axis=1 log=%d", _i).chars);
+    fixture backward = fixture_of(format("softmax_backward y=f32:3x4x5 axis=1 log=%d", _i).chars);
+    set_values(&forward, "x", ORDINARY_VALUES);
+    copy_output(&forward, &backward, "y");
+    compare_gradient(&forward, &backward, "x");
+}
+
+TEST_LOOP(slopes_of_activations_are_derivatives, OCELLUS_UNARY_HARD_SWISH) {
+    const char *name = unary_words[OCELLUS_UNARY_RELU + _i];
+    fixture forward = fixture_of(format("unary x=f32:11 function=%s", name).chars);
+    fixture backward = fixture_of(format("unary_backward x=f32:11 function=%s", name).chars);
+    set_values(&forward, "x", ORDINARY_VALUES " -2.9 2.9 -4 4");
     copy_tensor(&forward, &backward, "x");
     compare_gradient(&forward, &backward, "x");
 }

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_ELEMENTS = 20000, DEFAULT_SEED_COUNT = 10 };
+enum { MOST_ELEMENTS = 20000, MOST_DERIVED_ELEMENTS = 100000, DEFAULT_SEED_COUNT = 10 };
 
 static uint64_t state;
 static bool draws_types;
@@ -53,15 +53,50 @@ static void draw_strides(ocellus_tensor *tensor, bool may_repeat) {
     }
 }
 
-static void draw_tensor(problem *p, int t) {
+static bool is_operator(const problem *p, const char *name) {
+    return strcmp(p->op->name, name) == 0;
+}
+
+static int64_t draw_length(void) {
+    return draw_below(&state, one_in(2) ? 5 : 200);
+}
+
+// The shape of a tensor that has no rule, from the lead's. It has a fair chance of
+// being valid.
+static void draw_free_shape(const problem *p, int t, ocellus_tensor *like) {
+    int64_t *last = &like->shape[larger(like->rank - 1, 0)];
+    if (is_operator(p, "gather")) {
+        draw_shape(like);
+    } else if (is_operator(p, "reduce") || is_operator(p, "matmul")) {
+        int64_t depth = *last;
+        for (int axis = 0; axis < like->rank; axis++)
+            like->shape[axis] = one_in(2) ? 1 : like->shape[axis];
+        for (int axis = 0; is_operator(p, "matmul") && axis < like->rank; axis++)
+            if (axis == like->rank - 2)
+                like->shape[axis] = depth;
+            else if (axis == like->rank - 1 || problem_lead(p)->shape[axis] == 1)
+                like->shape[axis] = draw_length();
+    } else if (is_operator(p, "attention") && t == 1) {
+        like->shape[1] = larger(like->shape[1] / (1 + draw_below(&state, 4)), 1);
+        like->shape[2] = draw_length();
+    } else {
+        *like = is_operator(p, "attention") ? p->tensors[t - 1] : *like;
+        *last = draw_below(&state, 200);
+    }
+}
+
+// Returns false if it is too large.
+static bool draw_tensor(problem *p, int t) {
     const tensor_field *field = &p->op->tensors[t];
     ocellus_tensor like = *problem_lead(p);
     if (field->shape)
         field->shape->derive(p, &like);
     else if (t == p->op->lead)
         draw_shape(&like);
-    else if (like.rank > 0)
-        like.shape[like.rank - 1] = draw_below(&state, 200);
+    else
+        draw_free_shape(p, t, &like);
+    if (ocellus_tensor_count(&like) < 0 || geometry_count(&like) > MOST_DERIVED_ELEMENTS)
+        return false;
     for (int axis = 0; field->broadcasts && axis < like.rank; axis++)
         like.shape[axis] = one_in(3) ? 1 : like.shape[axis];
     int dropped = field->broadcasts ? (int)draw_below(&state, like.rank + 1) / 2 : 0;
@@ -76,13 +111,18 @@ static void draw_tensor(problem *p, int t) {
     tensor->offset =
         (one_in(2) ? draw_below(&state, 9) : 0) * dtype_size(dtype) - geometry_range(tensor).begin;
     p->present |= BIT(t);
+    return true;
 }
 
 static void draw_scalars(problem *p) {
     static const double reals[] = {0.25, 0.5, 0.75, 1, 1.5, 2, 3};
     static const double wholes[] = {-2, -1, 0, 1, 2, 3, 4, 6, 20};
     for (EACH_SCALAR(s, p->op))
-        if (!one_in(3))
+        if (p->op->scalars[s].words)
+            p->scalars[s] = draws_types || !p->op->scalars[s].macro
+                                ? (double)draw_below(&state, 14)
+                                : __builtin_ctz(p->op->scalars[s].allowed);
+        else if (!one_in(3))
             p->scalars[s] = p->op->scalars[s].kind == REAL ? ONE_OF(reals) : ONE_OF(wholes);
     if (p->op->rng_offset)
         p->rng =
@@ -94,12 +134,12 @@ static void draw_aliases(problem *p) {
         unsigned may_be = p->op->tensors[t].may_be;
         if (!may_be || !one_in(4))
             continue;
-        int input = __builtin_ctz(may_be);
+        int input = one_in(2) ? __builtin_ctz(may_be) : 31 - __builtin_clz(may_be);
         if (t == p->op->lead)
             p->tensors[input] = p->tensors[t];
         else
             p->tensors[t] = p->tensors[input];
-        p->same_as[t] = may_be;
+        p->same_as[t] = BIT(input);
     }
 }
 
@@ -109,15 +149,15 @@ static bool draw_problem(const descriptor *op, problem *p) {
     draw_scalars(p);
     draw_tensor(p, op->lead);
     for (EACH_TENSOR(t, op))
-        if (t != op->lead && !op->tensors[t].shape)
-            draw_tensor(p, t);
+        if (t != op->lead && !op->tensors[t].shape && !draw_tensor(p, t))
+            return false;
     if (problem_check_basis(p) != OCELLUS_OK)
         return false;
     for (EACH_TENSOR(t, op))
-        if (op->tensors[t].shape && !(op->tensors[t].optional && one_in(3)))
-            draw_tensor(p, t);
+        if (op->tensors[t].shape && !(op->tensors[t].optional && one_in(3)) && !draw_tensor(p, t))
+            return false;
     draw_aliases(p);
-    return problem_prepare(p) == OCELLUS_OK;
+    return problem_prepare(p) == OCELLUS_OK && p->operations < 2e6;
 }
 
 static way draw_way(const problem *p) {

@@ -34,6 +34,10 @@ typedef struct refusal {
 #define UNIFORM "random_uniform y=f32:9 offset=5"
 #define GAUSSIAN "random_gaussian y=f32:9 offset=5"
 #define DROPOUT "dropout x=f32:9 mask probability=0.5 offset=5"
+#define GATHER "gather x=f16:9x4 indices=3"
+#define REDUCE "reduce x=3x4 y=1x4 function=max"
+#define MATMUL "matmul a=f16:2x3x4 b=2x4x5 bias=5"
+#define ATTENTION "attention q=2x4x3x8 k=2x2x5x8 v=2x2x5x8 mask=3x5"
 
 // clang-format off
 static const refusal refusals[] = {
@@ -119,6 +123,43 @@ static const refusal refusals[] = {
     {"shuffle_backward dy=f32:4x2", TYPE, "indices", {OCELLUS_F32}, "indices is f32, but must be i32 or i64"},
     {"random_categorical weights=f32:4x5 y=i32:4x2", FIRST_EXTENT, "y", {3}, "y has shape 3x2, but must have that of weights, 4x5"},
     {"random_categorical weights=f32:5 y=i32:2", RANK, "weights", {0}, "weights has rank 0"},
+
+    {"unary x=4 function=abs", SCALAR, "function", {14}, "unary: function is 14, but must be one of relu,"},
+    {"unary x=4 function=abs", SCALAR, "function", {-1}, "function is -1"},
+    {"unary_backward x=4 function=relu", SCALAR, "function", {OCELLUS_UNARY_EXP}, "function is 8, but must be one of relu, gelu, gelu_tanh, silu, sigmoid, tanh, hard_swish"},
+    {"binary y=i32:4 function=add", SCALAR, "function", {OCELLUS_BINARY_DIVIDE}, "y is i32, but must be a float when function is divide"},
+    {"binary y=4 function=add", FIRST_EXTENT, "b", {2}, "b has shape 2, but must broadcast to 4"},
+    {"copy y=f32:4 x=i32", INTO_FIRST_TENSOR, "y", {0}, "y overlaps x"},
+    {"fill y=u8:4", SCALAR, "value", {256}, "value is 256, but must be a whole number that y's type holds"},
+    {"fill y=i8:4", SCALAR, "value", {-129}, "value is -129"},
+    {"fill y=i32:4", SCALAR, "value", {0.5}, "value is 0.5"},
+    {"fill y=f32:4", SCALAR, "value", {1e39}, "within the range of f32"},
+    {GATHER, RANK, "x", {0}, "gather: x has rank 0"},
+    {GATHER, TYPE, "y", {OCELLUS_BF16}, "y is bf16, but must be f32 or f16 when x is f16"},
+    {GATHER, FIRST_EXTENT, "y", {2}, "y has shape 2x4, but must have 3x4"},
+    {"gather x=1x1x1x1x1 indices=1x1x1x1", RANK, "indices", {5}, "have 9 axes together, but y can have 8"},
+    {"softmax x=4", SCALAR, "log", {2}, "log is 2, but must be one of 0, 1"},
+    {"softmax x=4", SCALAR, "axis", {1}, "axis is 1, but x has rank 1"},
+    {REDUCE, RANK, "y", {1}, "y has shape 1, but must have that of x, 3x4, with 1 on the reduced axes"},
+    {REDUCE, FIRST_EXTENT, "x", {0}, "x has shape 0x4, but there is no max of nothing"},
+    {REDUCE, TYPE, "y", {OCELLUS_I32}, "y is i32, but must be f32 when x is f32"},
+    {REDUCE, SCALAR, "function", {OCELLUS_REDUCE_ARGMAX}, "y is f32, but must be i32 or i64 for argmax"},
+    {"reduce x=3x4 y=i32:3x1 function=argmax", FIRST_EXTENT, "y", {1}, "but argmax reduces one axis"},
+    {MATMUL, RANK, "b", {1}, "matmul: b has rank 1, but must have at least the two axes of a matrix"},
+    {MATMUL, FIRST_EXTENT, "b", {3}, "a has shape 2x3x4 and b has 3x4x5, but their batch axes must broadcast"},
+    {"matmul a=3x4 b=4x5", FIRST_EXTENT, "b", {3}, "but b must have a row for each column of a"},
+    {MATMUL, FIRST_EXTENT, "c", {1}, "c has shape 1x3x5, but must have 2x3x5"},
+    {MATMUL, TYPE, "b", {OCELLUS_F32}, "b is f32, but must be f16 when a is f16"},
+    {MATMUL, TYPE, "bias", {OCELLUS_BF16}, "bias is bf16, but must be f32 or f16 when b is f16"},
+    {MATMUL, SCALAR, "activation", {OCELLUS_UNARY_LOG}, "activation is 9, but must be one of none, relu,"},
+    {MATMUL, INTO_FIRST_TENSOR, "c", {0}, "c overlaps a"},
+    {ATTENTION, RANK, "k", {3}, "attention: k has rank 3, but must have 4 axes"},
+    {ATTENTION, FIRST_EXTENT, "k", {1}, "but q and k must have the same batch and depth"},
+    {ATTENTION, FIRST_EXTENT, "v", {1}, "but k and v must have the same batch, heads and length"},
+    {ATTENTION, TYPE, "v", {OCELLUS_F16}, "v is f16, but must be f32 when k is f32"},
+    {ATTENTION, TYPE, "mask", {OCELLUS_I8}, "mask is i8, but must be f32 or u8"},
+    {ATTENTION, FIRST_EXTENT, "mask", {2}, "mask has shape 2x5, but must broadcast to 2x4x3x5"},
+    {ATTENTION, SCALAR, "scale", {INFINITY}, "scale is inf, but must be finite"},
 };
 // clang-format on
 

@@ -13,6 +13,9 @@ static const char *const spellings[][2] = {
     {"layer_norm x=f16:2x8 weight=f32 y=x", "layer_norm y=X weight=f32:8 x=f16:2x8"},
     {"add_update dst=i8:2x3/-1,2+1 delta=i8:3", "add_update dst=i8:2x3 / -1, 2 + 1 delta=3"},
     {"add_update dst=f32:scalar alpha=0.1", "add_update dst=Scalar alpha=1E-1"},
+    {"unary x=f32:4 function=gelu_tanh", "unary Function = GELU_Tanh x=4"},
+    {"matmul a=f32:2x3 b=f16:3x4 bias=f32:4",
+     "matmul a=2x3 b=f16:3x4 c=2x4 bias=4 activation=none"},
     {"dropout x=f32:4 probability=0.5 seed=7", "dropout x=4 seed=7 offset=0 probability=.5"},
 };
 
@@ -36,12 +39,17 @@ static const char *const mistakes[][2] = {
     {"layer_norm x=4 normalized_rank=1.5", "expected a whole number"},
     {"layer_norm x=4 weight=x", "weight may not be the same view as x"},
     {"layer_norm x=4 seed=1", "\"seed\" is no field"},
+    {"attention q=1x3x1x8 k=1x2x5x8 v=1x2x5x8", "but the heads of k must divide those of q"},
+    {"reduce x=4294967296/0 y=i64:1 function=argmax", "must be shorter than 2^32"},
+    {"unary x=4", "function is 0, but must be one of relu, gelu, gelu_tanh,"},
+    {"binary y=4 function=plus", "function is \"plus\"; expected one of add, subtract,"},
     {"random_uniform y=4 seed=-1", "seed is \"-1\"; expected a whole number from 0"},
 };
 
 TEST_LOOP(a_mistake_is_named, COUNT_OF(mistakes)) {
     problem p;
-    REFUSED(problem_parse(mistakes[_i][0], catalog_ops, &p), mistakes[_i][1]);
+    ocellus_status wanted = strstr(mistakes[_i][1], "2^32") ? OCELLUS_UNSUPPORTED : OCELLUS_INVALID;
+    FAILS(problem_parse(mistakes[_i][0], catalog_ops, &p), wanted, mistakes[_i][1]);
 }
 
 TEST_LOOP(every_case_reads_back_as_itself, CATALOG_SIZE) {

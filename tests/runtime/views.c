@@ -38,6 +38,9 @@ TEST(views_show_the_right_elements) {
     expect_contents(&view, "19 19 19 17 17 17 19 19 19 17 17 17");
     MUST(ocellus_tensor_slice(&view, 0, 2, 0, 1, &view));
     expect_contents(&view, "");
+    MUST(ocellus_tensor_permute(&all, 3, (int[]){-1, 0, 1}, &view));
+    MUST(ocellus_tensor_select(&view, 0, 1, &view));
+    expect_contents(&view, "1 5 9 13 17 21");
     MUST(ocellus_tensor_wrap(all.buffer, 8, OCELLUS_I32, 0, NULL, &view));
     expect_contents(&view, "2");
 }
@@ -63,6 +66,8 @@ TEST(a_bad_view_is_refused_and_not_delivered) {
     REFUSED(ocellus_tensor_slice(&all, 2, 0, 1, 0, &view), "step is 0");
     REFUSED(ocellus_tensor_select(&all, 0, -1, &view), "index is -1, but axis 0 has extent 2");
     REFUSED(ocellus_tensor_transpose(&all, 0, -4, &view), "axis is -4");
+    REFUSED(ocellus_tensor_permute(&all, 3, (int[]){2, 0, -1}, &view), "order has axis 2 twice");
+    REFUSED(ocellus_tensor_permute(&all, 2, (int[]){1, 0}, &view), "rank is 2, but the tensor has");
     REFUSED(ocellus_tensor_broadcast(&all, SHAPE(3, 4), &view), "2x3x4 does not broadcast to 3x4");
     REFUSED(ocellus_tensor_wrap(all.buffer, 3, OCELLUS_I16, SHAPE(2), &view), "multiple of 2");
     REFUSED(ocellus_tensor_wrap(all.buffer, 0, OCELLUS_I16, 1, NULL, &view), "its shape is NULL");

@@ -26,7 +26,8 @@ way_list suggestions_of(const variant *strategy, const problem *p) {
     way on_gpu = {.target = pretended(false)};
     choice_suggest(strategy, p, &on_cpu.target, &on_cpu.choice);
     choice_suggest(strategy, p, &on_gpu.target, &on_gpu.choice);
-    if (strategy->parameters[0] == &cpu_group_size_parameter)
+    const parameter *first = strategy->parameters[0];
+    if (first == &cpu_group_size_parameter || first == &cpu_width_parameter)
         return (way_list){1, {on_cpu}};
     // With groups of one, a variant has no teams, and is other code.
     return (way_list){on_cpu.choice.values[0] == 1 && strategy->parameters[1] ? 2 : 1,

@@ -29,6 +29,11 @@ ocellus_status check_normalized_rank(const problem *p) {
                    problem_lead(p)->rank);
 }
 
+ocellus_status check_rank_and_epsilon(const problem *p) {
+    TRY(check_normalized_rank(p));
+    return require_finite_and_not_negative(p, EPSILON);
+}
+
 void arrange_normalized_axes(problem *p) {
     layout_rows(p, ~0U << leading_rank(p), 0);
 }

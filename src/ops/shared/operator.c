@@ -4,6 +4,23 @@
 #include <inttypes.h>
 #include <math.h>
 
+const char *const flag_words[] = {"0", "1"};
+
+ocellus_status require_type(const problem *p, int tensor, unsigned types, int other) {
+    ocellus_dtype dtype = p->tensors[tensor].dtype;
+    // A type that is none at all is refused later, and better.
+    if (!problem_has(p, tensor) || dtype_size(dtype) == 0 || (types & BIT(dtype)))
+        return OCELLUS_OK;
+    return INVALID("%s is %s, but must be %s when %s is %s", p->op->tensors[tensor].name,
+                   dtype_name(dtype), dtype_set_text(types).chars, p->op->tensors[other].name,
+                   dtype_name(p->tensors[other].dtype));
+}
+
+ocellus_status require_lead_type_or_narrower(const problem *p, int tensor) {
+    ocellus_dtype lead = problem_lead(p)->dtype;
+    return require_type(p, tensor, lead == OCELLUS_F32 ? FLOAT_TYPES : BIT(lead), p->op->lead);
+}
+
 ocellus_status require_scalar(const problem *p, int scalar, bool holds, const char *rule) {
     if (holds)
         return OCELLUS_OK;

@@ -7,7 +7,6 @@ const parameter rows_per_item_parameter = PARAMETER("rows_per_item", 1, 4, 16, 6
 const parameter vectors_per_item_parameter = PARAMETER("vectors_per_item", 1, 2, 4, 8, 16);
 const parameter part_length_parameter =
     PARAMETER("part_length", 1024, 4096, 16384, 65536, 262144, 1048576);
-const parameter prefetch_parameter = PARAMETER("prefetch", 0, 1);
 
 static bool has_dense_rows(const problem *p) {
     return layout_spacing(&p->layout, p->op->lead, INNER_COLUMN) == DENSE;
@@ -136,31 +135,46 @@ static bool suggest_split_rows(const problem *p, const target *on, int64_t *valu
     return needs_splitting(p, on) || (has_dense_rows(p) && p->layout.columns >= 256);
 }
 
-// A group is one team. Rows that are too short to cut take one launch, and no scratch.
+// A group is one team.
+static launch *launch_teams(plan *out, const char *kernel, int64_t teams, int team, int width,
+                            bool streaming) {
+    launch *step = plan_launch(out, kernel, smaller(teams, MAX_ITEMS + 1) * team, team);
+    step->share = 1;
+    launch_vectors(step, out->problem, width, INNER_COLUMN);
+    launch_define(step, "ALIGNED", team > 1);
+    launch_define(step, "TEAM", team);
+    launch_streaming(step, out->problem, streaming && team == 1);
+    return step;
+}
+
+void launch_finish_parts(plan *out, int team, int width, int64_t length, bool streaming) {
+    enum { SUMMARY_BYTES = 4 * sizeof(float) };
+    const problem *p = out->problem;
+    int64_t parts = p->layout.rows * (p->layout.columns / length);
+    bool writes_elements = p->op->tensors[main_output(p->op)].shape == &lead_shape;
+    launch_teams(out, "finish_parts", writes_elements ? parts : p->layout.rows, team, width,
+                 streaming)
+        ->share = length;
+    plan_need_scratch(out, parts * SUMMARY_BYTES);
+}
+
+// Rows that are too short to cut take one launch, and no scratch.
 static bool plan_split_rows(plan *out, const int *values) {
-    enum { MOST_PARTS = 512, PART_MULTIPLE = 64, SUMMARY_BYTES = 4 * sizeof(float) };
+    enum { MOST_PARTS = 512, PART_MULTIPLE = 64 };
     const problem *p = out->problem;
     int team = values[ROW_GROUP_SIZE];
     int width = team == 1 ? lone_width(p, values[ROW_WIDTH]) : team_width(p, values[ROW_WIDTH]);
     int64_t columns = p->layout.columns;
     int64_t parts = clamped(columns / values[ROW_SHARE], 1, MOST_PARTS);
-    int64_t length = columns / parts / PART_MULTIPLE * PART_MULTIPLE;
-    parts = parts > 1 ? columns / length : 1;
-    if (p->layout.rows > MAX_ITEMS)
-        return false;
-
-    static const char *const whole[] = {"reread_rows", NULL};
-    static const char *const cut[] = {"summarize_parts", "finish_parts", NULL};
-    for (const char *const *kernel = parts > 1 ? cut : whole; *kernel; kernel++) {
-        launch *step = plan_launch(out, *kernel, p->layout.rows * parts * team, team);
-        step->share = parts > 1 ? length : 1;
-        launch_vectors(step, p, width, INNER_COLUMN);
-        launch_define(step, "ALIGNED", team > 1);
-        launch_define(step, "TEAM", team);
-        launch_streaming(step, p, values[ROW_STREAMING] && team == 1 && !kernel[1]);
+    if (parts == 1) {
+        launch_teams(out, "reread_rows", p->layout.rows, team, width, values[ROW_STREAMING]);
+    } else {
+        int64_t length = columns / parts / PART_MULTIPLE * PART_MULTIPLE;
+        launch_teams(out, "summarize_parts", p->layout.rows * (columns / length), team, width,
+                     false)
+            ->share = length;
+        launch_finish_parts(out, team, width, length, values[ROW_STREAMING]);
     }
-    if (parts > 1)
-        plan_need_scratch(out, p->layout.rows * parts * SUMMARY_BYTES);
     return allows_teams(out->target, team);
 }
 

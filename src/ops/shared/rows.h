@@ -13,8 +13,7 @@ extern const variant item_per_row, lane_per_row, group_per_row, split_rows, plai
 // and a measure of the work per item. The last two are item_per_row's.
 enum { ROW_GROUP_SIZE, ROW_WIDTH, ROW_SHARE, ROW_STREAMING, ROW_PREFETCH };
 
-extern const parameter rows_per_item_parameter, vectors_per_item_parameter, part_length_parameter,
-    prefetch_parameter;
+extern const parameter rows_per_item_parameter, vectors_per_item_parameter, part_length_parameter;
 
 // The widest vector, up to `most` lanes, that a lone work-item can use along a row.
 int lone_width(const problem *p, int most);
@@ -26,3 +25,6 @@ void launch_item_per_row(plan *out, const char *kernel, const int *values, int64
 // of group_per_row. Returns false if a work-item would hold more than `most_held` elements.
 bool launch_group_per_row(plan *out, const char *kernel, const int *values, int64_t rows,
                           int most_held);
+
+// Launches the kernel that merges the summaries of parts of `length` columns, and ends the rows.
+void launch_finish_parts(plan *out, int team, int width, int64_t length, bool streaming);

@@ -8,6 +8,10 @@ const parameter cpu_group_size_parameter = PARAMETER("group_size", 1, 4, 16, 64)
 const parameter width_parameter = PARAMETER("width", 1, 2, 4, 8, 16);
 const parameter cpu_width_parameter = PARAMETER("width", 4, 8, 16);
 const parameter streaming_parameter = PARAMETER("streaming", 0, 1);
+const parameter prefetch_parameter = PARAMETER("prefetch", 0, 1);
+const parameter items_per_core_parameter = PARAMETER("items_per_core", 1, 2, 4, 8);
+const parameter groups_per_unit_parameter = PARAMETER("groups_per_unit", 1, 2, 4, 8, 16);
+const parameter gpu_group_size_parameter = PARAMETER("group_size", 32, 64, 128, 256);
 
 int64_t suggest_group_size(const target *on) {
     return smaller(on->max_group_size, on->is_cpu ? 64 : 256);

@@ -4,13 +4,19 @@
 #include "runtime/plan.h"
 
 // Work-items in a group. On a CPU a group is a loop, so few will do.
-extern const parameter group_size_parameter, cpu_group_size_parameter;
+extern const parameter group_size_parameter, cpu_group_size_parameter, gpu_group_size_parameter;
+
+// How finely a small problem is cut up to fill the device.
+extern const parameter items_per_core_parameter, groups_per_unit_parameter;
 
 // The most lanes in a vector. A plan takes fewer if the problem's length or alignment needs that.
 extern const parameter width_parameter, cpu_width_parameter;
 
 // Whether the main output bypasses the cache.
 extern const parameter streaming_parameter;
+
+// Whether a work-item asks for its next inputs ahead of time.
+extern const parameter prefetch_parameter;
 
 int64_t suggest_group_size(const target *on);
 

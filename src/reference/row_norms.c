@@ -1,3 +1,4 @@
+// LayerNorm, and RMSNorm, which is LayerNorm about a mean of zero.
 #include "reference/reference.h"
 
 #include <math.h>
@@ -16,11 +17,11 @@ typedef struct moments {
     double mean, variance;
 } moments;
 
-static moments moments_of(const host_tensor *x, int64_t first, int64_t columns) {
+static moments moments_of(const host_tensor *x, int64_t first, int64_t columns, bool centers) {
     double sum = 0;
     for (int64_t c = 0; c < columns; c++)
         sum += host_get(x, first + c);
-    double mean = sum / (double)columns;
+    double mean = centers ? sum / (double)columns : 0;
     double squares = 0;
     for (int64_t c = 0; c < columns; c++) {
         double deviation = host_get(x, first + c) - mean;
@@ -32,10 +33,9 @@ static moments moments_of(const host_tensor *x, int64_t first, int64_t columns) 
 // Some rows lie far from zero, where a careless mean or variance shows, and some vary so little
 // that epsilon matters.
 static void vary_rows(const reference_call *call) {
-    enum { MOST_VARIED = 1 << 20 };
     const host_tensor *x = tensor_named(call, "x");
     row_shape shape = shape_of(call);
-    for (int64_t i = 0; i < shape.rows * shape.columns && i < MOST_VARIED; i++) {
+    for (int64_t i = 0, count = varied_count(x); i < count; i++) {
         int64_t kind = i / shape.columns % 4;
         if (kind == 1)
             host_set(x, i, host_get(x, i) + (x->dtype == OCELLUS_F32 ? 3000 : 20));
@@ -44,7 +44,7 @@ static void vary_rows(const reference_call *call) {
     }
 }
 
-static void compute_forward(const reference_call *call) {
+static void compute_forward(const reference_call *call, bool centers) {
     const host_tensor *x = tensor_named(call, "x");
     const host_tensor *weight = tensor_named(call, "weight");
     const host_tensor *bias = tensor_named(call, "bias");
@@ -53,10 +53,10 @@ static void compute_forward(const reference_call *call) {
     double summing = sum_error(shape.columns);
     for (EACH_SAMPLED(r, call, shape.rows, shape.columns)) {
         int64_t first = r * shape.columns;
-        moments row = moments_of(x, first, shape.columns);
+        moments row = moments_of(x, first, shape.columns, centers);
         double rstd = 1 / sqrt(row.variance + scalar_named(call, "epsilon"));
         // The mean's own size counts only at second order: a plain f32 mean would fail.
-        double mean_error = summing * (sqrt(row.variance) + summing * fabs(row.mean));
+        double mean_error = centers ? summing * (sqrt(row.variance) + summing * fabs(row.mean)) : 0;
         double rstd_error = summing / 2 + 6 * ROUNDING + pow(mean_error * rstd, 2) / summing;
         expect_real(call, tensor_named(call, "mean"), r, row.mean,
                     mean_error + ROUNDING * fabs(row.mean));
@@ -72,14 +72,25 @@ static void compute_forward(const reference_call *call) {
     }
 }
 
-const reference layer_norm_reference = {vary_rows, compute_forward};
+static void compute_layer_norm(const reference_call *call) {
+    compute_forward(call, true);
+}
+
+static void compute_rms_norm(const reference_call *call) {
+    compute_forward(call, false);
+}
+
+const reference layer_norm_reference = {vary_rows, compute_layer_norm};
+const reference rms_norm_reference = {vary_rows, compute_rms_norm};
 
 static void prepare_backward(const reference_call *call) {
     vary_rows(call);
     row_shape shape = shape_of(call);
+    const host_tensor *mean = tensor_named(call, "mean");
     for (int64_t r = 0; r < shape.rows; r++) {
-        moments row = moments_of(tensor_named(call, "x"), r * shape.columns, shape.columns);
-        host_set(tensor_named(call, "mean"), r, row.mean);
+        moments row = moments_of(tensor_named(call, "x"), r * shape.columns, shape.columns, mean);
+        if (mean)
+            host_set(mean, r, row.mean);
         host_set(tensor_named(call, "rstd"), r, 1 / sqrt(row.variance + 1e-5));
     }
 }
@@ -99,18 +110,8 @@ static backward_element element_at(const backward_inputs *in, int64_t r, int64_t
     return (backward_element){
         .dy = dy,
         .g = in->weight ? dy * host_get(in->weight, c) : dy,
-        .h = (host_get(in->x, i) - host_get(in->mean, r)) * host_get(in->rstd, r),
+        .h = (host_get(in->x, i) - (in->mean ? host_get(in->mean, r) : 0)) * host_get(in->rstd, r),
     };
-}
-
-// A sum, and the sum of its terms' magnitudes, which its error follows.
-typedef struct total {
-    double sum, magnitude;
-} total;
-
-static void add(total *to, double term) {
-    to->sum += term;
-    to->magnitude += fabs(term);
 }
 
 static void compute_dx(const reference_call *call, const backward_inputs *in,
@@ -118,12 +119,12 @@ static void compute_dx(const reference_call *call, const backward_inputs *in,
     int64_t columns = in->shape.columns;
     double summing = sum_error(columns) + 8 * ROUNDING;
     for (EACH_SAMPLED(r, call, in->shape.rows, columns)) {
-        total g = {0};
-        total gh = {0};
+        term_sum g = {0};
+        term_sum gh = {0};
         for (int64_t c = 0; c < columns; c++) {
             backward_element e = element_at(in, r, c);
-            add(&g, e.g / (double)columns);
-            add(&gh, e.g * e.h / (double)columns);
+            add_term(&g, in->mean ? e.g / (double)columns : 0);
+            add_term(&gh, e.g * e.h / (double)columns);
         }
         double rstd = host_get(in->rstd, r);
         for (EACH_SAMPLED(c, call, columns, 1)) {
@@ -147,12 +148,12 @@ static void compute_backward(const reference_call *call) {
         compute_dx(call, &in, tensor_named(call, "dx"));
     double summing = sum_error(in.shape.rows);
     for (EACH_SAMPLED(c, call, dweight || dbias ? in.shape.columns : 0, in.shape.rows)) {
-        total weighted = {0};
-        total plain = {0};
+        term_sum weighted = {0};
+        term_sum plain = {0};
         for (int64_t r = 0; r < in.shape.rows; r++) {
             backward_element e = element_at(&in, r, c);
-            add(&weighted, e.dy * e.h);
-            add(&plain, e.dy);
+            add_term(&weighted, e.dy * e.h);
+            add_term(&plain, e.dy);
         }
         expect_real(call, dweight, c, weighted.sum, (summing + 3 * ROUNDING) * weighted.magnitude);
         expect_real(call, dbias, c, plain.sum, summing * plain.magnitude);
@@ -160,3 +161,4 @@ static void compute_backward(const reference_call *call) {
 }
 
 const reference layer_norm_backward_reference = {prepare_backward, compute_backward};
+const reference rms_norm_backward_reference = {prepare_backward, compute_backward};

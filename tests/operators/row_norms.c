@@ -28,6 +28,15 @@ TEST(squares_do_not_overflow_in_half) {
     fixture f = fixture_of("layer_norm x=f16:9x776");
     set_values(&f, "x", "3000 -4000");
     expect_every_way(&f, "y", "1 -1", 0);
+    f = fixture_of("rms_norm x=f16:64");
+    set_values(&f, "x", "3000 -4000");
+    expect_every_way(&f, "y", "0.848528 -1.131371", 0x1p-11);
+}
+
+TEST(rms_norm_tells_infinity_from_an_overflow) {
+    fixture f = fixture_of("rms_norm x=f32:40x4 epsilon=0");
+    set_values(&f, "x", "0 nan 2 2  2 -2 2 2  inf 0 2 2  3e30 -3e30 0 0");
+    expect_every_way(&f, "y", "nan nan nan nan  1 -1 1 1  nan 0 0 0  nan nan nan nan", 3e-7);
 }
 
 TEST_LOOP(a_constant_row_gives_the_bias, COUNT_OF(shapes)) {

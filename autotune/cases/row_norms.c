@@ -47,3 +47,29 @@ const case_table layer_norm_backward_cases = {
         "layer_norm_backward x=f32:16384x3072 weight dx dweight dbias",
         "layer_norm_backward x=bf16:16384x4096 weight dx dweight dbias"),
 };
+
+const case_table rms_norm_cases = {
+    .checks = LINES(
+        "rms_norm x=f32:37x2200 weight rstd",
+        "rms_norm x=f32:131x29/31,1+1 weight y=+3 rstd",
+        "rms_norm x=f32:6x3072 y=x epsilon=0.01",
+        "rms_norm x=f32:2x300007 weight rstd",
+        "rms_norm x=f32:8x0 weight rstd",
+        "rms_norm x=f32:3x4x5x6/-200,50,1,-7 weight normalized_rank=2",
+        "rms_norm x=bf16:9x776 weight=f32 rstd"),
+    .benchmarks = LINES(
+        "rms_norm x=f32:65536x768 weight",
+        "rms_norm x=bf16:24576x4096 weight"),
+};
+
+const case_table rms_norm_backward_cases = {
+    .checks = LINES(
+        "rms_norm_backward x=f32:150x2200 weight dx dweight",
+        "rms_norm_backward x=f32:1031x29/31,1+1 weight dx=+3 dweight",
+        "rms_norm_backward x=f32:70x35 weight dx=dy dweight",
+        "rms_norm_backward x=f32:2x300007 dx",
+        "rms_norm_backward x=f32:0x8 weight dx dweight",
+        "rms_norm_backward x=f16:90x776 weight dx dweight=f32"),
+    .benchmarks = LINES(
+        "rms_norm_backward x=f32:65536x768 weight dx dweight"),
+};

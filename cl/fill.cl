@@ -1,0 +1,12 @@
+// lib/elements.cl splits the work.
+enum { Y };
+enum { VALUE };
+#define MAIN_OUTPUT Y
+#include "lib/elements.cl"
+
+INLINE void apply(cursor at) {
+    if (TYPE_OF(Y) <= BF16)
+        store(at, Y, (floats)(at.space->real[VALUE]));
+    else
+        store_bits(at, Y, (bits)((lane_bits)at.space->whole[VALUE]));
+}

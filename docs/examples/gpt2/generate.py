@@ -1,0 +1,65 @@
+"""Continues a text with GPT-2: fetches the model, and runs the gpt2 program on the text's tokens.
+
+--tokens, --temperature, --seed and --f16 go to that program.
+"""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import Path
+
+from huggingface_hub import snapshot_download
+from tokenizers import Tokenizer
+from tokenizers.decoders import DecodeStream
+
+FILES = ["config.json", "model.safetensors", "tokenizer.json"]
+
+
+def find_model(name: str) -> Path:
+    """A folder as it is, or else the download of the model of that name."""
+    if Path(name).is_dir():
+        return Path(name)
+    return Path(snapshot_download(name, allow_patterns=FILES))
+
+
+def print_text(tokenizer: Tokenizer, tokens: Iterable[int]) -> None:
+    """Prints tokens as they come. One may end in the middle of a character."""
+    stream = DecodeStream(skip_special_tokens=True)
+    for token in tokens:
+        print(stream.step(tokenizer, token) or "", end="", flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("prompt")
+    parser.add_argument("--model", default="openai-community/gpt2", help="a name or a folder")
+    parser.add_argument("--program", default="build/bin/gpt2", help="the built example")
+    for option in ("--tokens", "--temperature", "--seed"):
+        parser.add_argument(option, dest="options", action="append", default=[], type=f"{option}={{}}".format, metavar="N")
+    parser.add_argument("--f16", dest="options", action="append_const", const="--f16")
+    arguments = parser.parse_args()
+
+    try:
+        folder = find_model(arguments.model)
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    except Exception as error:  # The tokenizer raises nothing more specific.
+        sys.exit(f"cannot load {arguments.model}: {error}")
+    prompt = tokenizer.encode(arguments.prompt).ids
+    if not prompt:
+        sys.exit("the prompt is empty")
+
+    command = [arguments.program, *arguments.options, "--", str(folder), *map(str, prompt)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as program:
+        assert program.stdout
+        first = program.stdout.readline()
+        if first:
+            print(arguments.prompt, end="")
+            print_text(tokenizer, map(int, chain([first], program.stdout)))
+            print()
+    return program.returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,62 @@
+/* Matrix products, and attention. ocellus.h has the rules that all operators share. */
+#ifndef OCELLUS_PRODUCTS_H
+#define OCELLUS_PRODUCTS_H
+
+#include <ocellus/elementwise.h>
+
+OCELLUS_BEGIN_DECLARATIONS
+
+/* c = activation(alpha * a @ b + beta * c + bias), with sums in f32.
+ *
+ * The last two axes are the matrices: M x K in a, K x N in b and M x N in c. Those before them are
+ * batch axes, and broadcast between a and b. For a transpose, pass a transposed view; weights
+ * stored as K x N and as N x K are both fast. If beta is 0, c is not read, so a NaN in it is
+ * harmless. The scalars are rounded to f32. */
+typedef struct ocellus_matmul_args {
+    size_t struct_size;
+    const ocellus_tensor *a;    /* Float, with at least two axes. */
+    const ocellus_tensor *b;    /* Likewise; a's type, or any float if a is f32. */
+    const ocellus_tensor *c;    /* Output of a's type. */
+    const ocellus_tensor *bias; /* Optional. Broadcast to c; a's type, b's or f32. */
+    double alpha;               /* 1 */
+    double beta;                /* 0 */
+    int64_t activation;         /* OCELLUS_UNARY_NONE, or one of the activations. */
+} ocellus_matmul_args;
+
+#define OCELLUS_MATMUL_INIT                                                                        \
+    { sizeof(ocellus_matmul_args), NULL, NULL, NULL, NULL, 1.0, 0.0, 0 }
+
+OCELLUS_API ocellus_status ocellus_matmul(ocellus_context *ctx, const ocellus_matmul_args *args);
+
+/* For each batch and head, y = softmax(scale * q @ transpose(k) + mask) @ v. The scores are never
+ * stored, so memory does not grow with the product of the lengths.
+ *
+ * All tensors have four axes: batch, heads, length and depth. There may be fewer key heads than
+ * query heads, if the one divides the other; consecutive query heads then share one.
+ *
+ * A key is hidden from a query by a u8 mask of 0, by a float mask of -infinity, or by causal. That
+ * aligns the last query with the last key, and hides the keys after a query's own, so a key cache
+ * is just a view. A hidden key's k and v may hold anything, NaN too. A query that sees no key gives
+ * zeros. */
+typedef struct ocellus_attention_args {
+    size_t struct_size;
+    const ocellus_tensor *q; /* Float. Batch, heads, queries, depth. */
+    const ocellus_tensor
+        *k; /* Batch, key heads, keys, depth. Of q's type, or any float if q is f32. */
+    const ocellus_tensor *v;    /* Batch, key heads, keys, value depth. Of k's type. */
+    const ocellus_tensor *y;    /* Output of q's type. Batch, heads, queries, value depth. */
+    const ocellus_tensor *mask; /* Optional. Broadcast to batch, heads, queries, keys. Either u8,
+                                   with 1 to attend, or q's type or f32, to be added. */
+    double scale;               /* 0, which means 1 / sqrt(depth). Finite. */
+    int64_t causal;             /* 0 or 1. */
+} ocellus_attention_args;
+
+#define OCELLUS_ATTENTION_INIT                                                                     \
+    { sizeof(ocellus_attention_args), NULL, NULL, NULL, NULL, NULL, 0.0, 0 }
+
+OCELLUS_API ocellus_status ocellus_attention(ocellus_context *ctx,
+                                             const ocellus_attention_args *args);
+
+OCELLUS_END_DECLARATIONS
+
+#endif

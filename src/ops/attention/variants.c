@@ -1,0 +1,163 @@
+// The ways to attend. cl/attention.cl lists the kernels. No plan's kernels depend on the number of
+// keys, so a growing cache never compiles.
+#include "ops/attention/heads.h"
+#include "ops/shared/register_tiles.h"
+
+// Up to this many queries, reading the keys is the limit, and tiles of queries would be mostly
+// empty.
+enum { FEW_QUERIES = 3 };
+
+static int64_t query_count(const problem *p) {
+    return p->layout.extent[INNER_ROW];
+}
+
+static int64_t count_tiles(const problem *p, int64_t queries) {
+    return p->layout.rows / query_count(p) * divide_up(query_count(p), queries);
+}
+
+// All kernels but the plain one keep a row of q and of y in arrays, whose sizes are build options.
+// Returns false if they would be empty or longer than `most`.
+static bool launch_sized(plan *out, const char *kernel, int64_t groups, int group_size, int width,
+                         int64_t most) {
+    const problem *p = out->problem;
+    int64_t depth = p->layout.whole[KEY_DEPTH];
+    launch *step =
+        plan_launch(out, kernel, smaller(groups, MAX_ITEMS + 1) * group_size, group_size);
+    step->share = 1;
+    launch_vectors(step, p, width, INNER_COLUMN);
+    launch_define(step, "ALIGNED", width == 1);
+    launch_define(step, "DEPTH", depth);
+    launch_define(step, "VALUE_DEPTH", p->layout.columns);
+    return depth > 0 && depth <= most && p->layout.columns <= most;
+}
+
+// Has the first launch cut each query's keys into parts, and adds the launch that joins them.
+static void launch_join(plan *out, int64_t parts, int group_size) {
+    const problem *p = out->problem;
+    out->launches[0].share = parts;
+    launch_define(&out->launches[0], "SPLIT", 1);
+    launch *step = plan_launch(out, "join_parts", p->layout.rows * p->layout.columns, group_size);
+    step->share = parts;
+    launch_vectors(step, p, 1, INNER_COLUMN);
+    plan_need_scratch(out,
+                      p->layout.rows * parts * (p->layout.columns + 2) * (int64_t)sizeof(float));
+}
+
+enum { MOST_DEPTH = 512 };
+enum { BLOCK_KEYS = TILE_PARAMETERS };
+
+static bool suggest_query_tiles(const problem *p, const target *on, int64_t *values) {
+    suggest_register_tile(on, query_count(p), values);
+    values[BLOCK_KEYS] = 96;
+    return on->is_cpu;
+}
+
+static bool plan_query_tiles(plan *out, const int *values) {
+    bool fits =
+        launch_sized(out, "query_tiles", count_tiles(out->problem, register_tile_lanes(values)), 1,
+                     values[TILE_WIDTH], MOST_DEPTH);
+    launch_register_tile(&out->launches[0], values);
+    launch_define(&out->launches[0], "BLOCK_KEYS", values[BLOCK_KEYS]);
+    return fits && out->target->is_cpu;
+}
+
+enum { ITEM_WIDTH, ITEMS_PER_CORE };
+
+static bool suggest_item_per_query(const problem *p, const target *on, int64_t *values) {
+    values[ITEM_WIDTH] = on->vector_width;
+    values[ITEMS_PER_CORE] = 2;
+    return on->is_cpu && query_count(p) <= FEW_QUERIES;
+}
+
+static bool plan_item_per_query(plan *out, const int *values) {
+    const layout *space = &out->problem->layout;
+    int64_t parts = divide_up(values[ITEMS_PER_CORE] * out->target->compute_units, space->rows);
+    if (!launch_sized(out, "item_per_query", space->rows * parts, 1, values[ITEM_WIDTH],
+                      MOST_DEPTH))
+        return false;
+    if (parts > 1)
+        launch_join(out, parts, (int)smaller(out->target->max_group_size, 16));
+    return out->target->is_cpu && layout_spacing(space, K, INNER_COLUMN) == DENSE &&
+           layout_spacing(space, V, INNER_COLUMN) == DENSE;
+}
+
+enum { GROUP_SIZE, LOCAL_KEYS, GROUPS_PER_UNIT = LOCAL_KEYS };
+
+static bool suggest_local_keys(const problem *p, const target *on, int64_t *values) {
+    values[GROUP_SIZE] = smaller(on->max_group_size, 64);
+    values[LOCAL_KEYS] = 32;
+    return !on->is_cpu && query_count(p) >= 16;
+}
+
+// Two rows of this depth are what a work-item's registers can hold, and 32 keys of it fill the
+// 32 KiB of local memory that OpenCL promises.
+static bool plan_local_keys(plan *out, const int *values) {
+    enum { MOST_HELD = 128 };
+    bool fits = launch_sized(out, "local_keys", count_tiles(out->problem, values[GROUP_SIZE]),
+                             values[GROUP_SIZE], 1, MOST_HELD);
+    launch_define(&out->launches[0], "BLOCK_KEYS", values[LOCAL_KEYS]);
+    return fits;
+}
+
+static bool suggest_group_per_query(const problem *p, const target *on, int64_t *values) {
+    values[GROUP_SIZE] = smaller(on->max_group_size, larger(p->layout.columns, 64));
+    values[GROUPS_PER_UNIT] = 8;
+    return !on->is_cpu;
+}
+
+static bool plan_group_per_query(plan *out, const int *values) {
+    const problem *p = out->problem;
+    int64_t wanted =
+        divide_up(values[GROUPS_PER_UNIT] * out->target->compute_units, p->layout.rows);
+    int64_t parts = clamped(divide_up(p->depth, values[GROUP_SIZE]), 1, wanted);
+    if (!launch_sized(out, "group_per_query", p->layout.rows * parts, values[GROUP_SIZE], 1,
+                      MOST_DEPTH))
+        return false;
+    if (wanted > 1)
+        launch_join(out, parts, values[GROUP_SIZE]);
+    return true;
+}
+
+static bool plan_plain(plan *out, const int *values) {
+    enum { COLUMNS = 32 };
+    const problem *p = out->problem;
+    int64_t items = smaller(p->layout.rows * divide_up(p->layout.columns, COLUMNS), MAX_ITEMS);
+    launch *step = plan_launch(out, "plain", items, values[GROUP_SIZE]);
+    launch_vectors(step, p, 1, INNER_COLUMN);
+    launch_define(step, "VALUE_DEPTH", COLUMNS);
+    return true;
+}
+
+// Each is a multiple of all tile heights and vector widths.
+static const parameter block_keys = PARAMETER("block_keys", 48, 96, 192, 384);
+static const parameter local_block_keys = PARAMETER("block_keys", 8, 16, 32);
+
+static const variant item_per_query = {
+    "item_per_query",
+    {&cpu_width_parameter, &items_per_core_parameter},
+    suggest_item_per_query,
+    plan_item_per_query,
+};
+static const variant query_tiles = {
+    "query_tiles",
+    {REGISTER_TILE_PARAMETERS, &block_keys},
+    suggest_query_tiles,
+    plan_query_tiles,
+};
+static const variant local_keys = {
+    "local_keys",
+    {&gpu_group_size_parameter, &local_block_keys},
+    suggest_local_keys,
+    plan_local_keys,
+};
+static const variant group_per_query = {
+    "group_per_query",
+    {&gpu_group_size_parameter, &groups_per_unit_parameter},
+    suggest_group_per_query,
+    plan_group_per_query,
+};
+static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain};
+
+const variant *const attention_variants[] = {
+    &item_per_query, &query_tiles, &local_keys, &group_per_query, &plain, NULL,
+};

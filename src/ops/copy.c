@@ -1,0 +1,26 @@
+#include "ops/copy.h"
+
+#include "ops/shared/elements.h"
+#include "ops/shared/operator.h"
+
+typedef ocellus_copy_args args_type;
+ASSERT_ENDS_WITH(args_type, y);
+
+extern const kernel_source copy_source;
+
+const descriptor copy_descriptor = {
+    DESCRIBE(copy, OCELLUS_COPY_INIT, y),
+    .tensors =
+        {
+            [COPY_X] = {FIELD(args_type, x), INPUT, LEAD_TYPE | ALL_TYPES, &lead_shape,
+                        .broadcasts = true},
+            [COPY_Y] = {FIELD(args_type, y), OUTPUT, ALL_TYPES, .may_be = BIT(COPY_X)},
+        },
+    .lead = COPY_Y,
+    .arrange = layout_elements,
+    .variants = element_variants,
+};
+
+ocellus_status ocellus_copy(ocellus_context *ctx, const ocellus_copy_args *args) {
+    return dispatch(ctx, &copy_descriptor, args);
+}

@@ -1,0 +1,8 @@
+// The library and the utility make calls of the copy operator themselves.
+#pragma once
+
+#include "runtime/descriptor.h"
+
+enum { COPY_X, COPY_Y };
+
+extern const descriptor copy_descriptor;

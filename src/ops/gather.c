@@ -1,0 +1,65 @@
+#include "ops/shared/elements.h"
+#include "ops/shared/operator.h"
+
+typedef ocellus_gather_args args_type;
+ASSERT_ENDS_WITH(args_type, y);
+
+enum { X, INDICES, Y };
+
+// As in cl/gather.cl.
+enum { TABLE_ROWS, TABLE_STRIDE };
+
+static ocellus_status check(const problem *p) {
+    const ocellus_tensor *x = &p->tensors[X];
+    if (x->rank == 0)
+        return INVALID("x has rank 0, but must have an axis");
+    int rank = p->tensors[INDICES].rank + x->rank - 1;
+    if (rank > OCELLUS_MAX_RANK)
+        return INVALID("indices and the rows of x have %d axes together, but y can have %d", rank,
+                       OCELLUS_MAX_RANK);
+    return require_type(p, Y, BIT(x->dtype) | (dtype_is_float(x->dtype) ? ONLY_F32 : 0), X);
+}
+
+static void derive_rows(const problem *p, ocellus_tensor *expected) {
+    *expected = p->tensors[INDICES];
+    for (int axis = 1; axis < p->tensors[X].rank; axis++)
+        expected->shape[expected->rank++] = p->tensors[X].shape[axis];
+}
+
+static const shape_rule rows_shape = {derive_rows, "for each of the indices a row of"};
+
+static void arrange(problem *p) {
+    const ocellus_tensor *x = &p->tensors[X];
+    const ocellus_tensor *indices = &p->tensors[INDICES];
+    frame f = layout_frame(p, Y);
+    for (int axis = 0; axis < p->tensors[Y].rank; axis++) {
+        bool is_row = axis < indices->rank;
+        f.axes[axis].stride[INDICES] = is_row ? indices->strides[axis] : 0;
+        if (is_row)
+            f.axes[axis].stride[X] = 0;
+    }
+    layout_frame_rows(p, &f, ~0U << indices->rank, 0);
+    p->hidden_stride = x->shape[0] > 1 ? x->strides[0] : 0;
+    p->layout.whole[TABLE_ROWS] = x->shape[0];
+    p->layout.whole[TABLE_STRIDE] = p->hidden_stride;
+}
+
+extern const kernel_source gather_source;
+
+const descriptor gather_descriptor = {
+    DESCRIBE(gather, OCELLUS_GATHER_INIT, y),
+    .tensors =
+        {
+            [X] = {FIELD(args_type, x), INPUT, ALL_TYPES, .is_table = true},
+            [INDICES] = {FIELD(args_type, indices), INPUT, INDEX_TYPES},
+            [Y] = {FIELD(args_type, y), OUTPUT, LEAD_TYPE | ALL_TYPES, &rows_shape},
+        },
+    .lead = X,
+    .check = check,
+    .arrange = arrange,
+    .variants = element_variants,
+};
+
+ocellus_status ocellus_gather(ocellus_context *ctx, const ocellus_gather_args *args) {
+    return dispatch(ctx, &gather_descriptor, args);
+}

@@ -1,0 +1,208 @@
+// Our own ways to multiply matrices. cl/matmul.cl lists the kernels.
+#include "ops/matmul/product.h"
+#include "ops/shared/register_tiles.h"
+#include "ops/shared/tunables.h"
+
+// Partial products have rows of a multiple of this many floats, so that any vector fits whole.
+enum { PADDING = 16 };
+
+// Up to this height, a product is limited by reading b, and packing it would not pay.
+enum { FEW_ROWS = 4 };
+
+// The work that is worth a CPU's work-item, in multiplications.
+enum { LEAST_WORK = 1 << 15 };
+
+static int64_t count_bands(const problem *p, int64_t rows) {
+    return product_count(p) * divide_up(product_height(p), rows);
+}
+
+static launch *launch_product(plan *out, const char *kernel, int64_t items, int group_size,
+                              int width, int64_t share) {
+    launch *step = plan_launch(out, kernel, items, group_size);
+    step->share = share;
+    launch_vectors(step, out->problem, width, INNER_COLUMN);
+    return step;
+}
+
+void launch_finish_product(plan *out, int64_t parts) {
+    enum { CPU_VECTORS = 256 };
+    const layout *space = &out->problem->layout;
+    const target *on = out->target;
+    int width = on->is_cpu ? on->vector_width : 1;
+    int vectors = on->is_cpu ? CPU_VECTORS : 1;
+    int64_t items = space->rows * divide_up(space->columns, (int64_t)width * vectors);
+    int group_size = on->is_cpu ? 1 : (int)power_of_two_below(suggest_group_size(on));
+    launch_define(launch_product(out, "finish_product", items, group_size, width, parts), "VECTORS",
+                  vectors);
+    int64_t pitch = divide_up(space->columns, PADDING) * PADDING;
+    plan_need_scratch(out, parts * space->rows * pitch * (int64_t)sizeof(float));
+}
+
+// Into how many parts to cut the depth, so that `tasks` become `wanted`.
+static int64_t count_parts(const problem *p, int64_t tasks, int64_t wanted, int64_t least_depth) {
+    return clamped(divide_up(wanted, tasks), 1, larger(p->depth / least_depth, 1));
+}
+
+enum { BLOCK_DEPTH = TILE_PARAMETERS, BLOCK_ROWS };
+
+static bool suggest_packed_tiles(const problem *p, const target *on, int64_t *values) {
+    suggest_register_tile(on, p->layout.columns, values);
+    values[BLOCK_DEPTH] = 512;
+    values[BLOCK_ROWS] = 512;
+    return on->is_cpu;
+}
+
+// Blocks are as tall as allowed, since each packs b anew, unless that leaves cores without work.
+static bool plan_packed_tiles(plan *out, const int *values) {
+    const problem *p = out->problem;
+    int64_t height = product_height(p);
+    int64_t panels = divide_up(p->layout.columns, register_tile_lanes(values));
+    int64_t to_fill = divide_up(4 * out->target->compute_units, product_count(p) * panels);
+    int64_t blocks = larger(divide_up(height, values[BLOCK_ROWS]), smaller(to_fill, height / 32));
+    int64_t rows = divide_up(divide_up(height, blocks), values[TILE_ROWS]) * values[TILE_ROWS];
+    launch *step = launch_product(out, "packed_tiles", count_bands(p, rows) * panels, 1,
+                                  values[TILE_WIDTH], rows);
+    launch_register_tile(step, values);
+    launch_define(step, "BLOCK_DEPTH", values[BLOCK_DEPTH]);
+    return out->target->is_cpu;
+}
+
+enum { STREAM_WIDTH, STREAM_ITEMS, STREAM_PREFETCH };
+
+static bool suggest_stream_weights(const problem *p, const target *on, int64_t *values) {
+    values[STREAM_WIDTH] = on->vector_width;
+    values[STREAM_ITEMS] = 2;
+    values[STREAM_PREFETCH] = 1;
+    return on->is_cpu && product_height(p) <= FEW_ROWS;
+}
+
+static bool plan_stream_weights(plan *out, const int *values) {
+    enum { MOST_COLUMNS = 4096, LEAST_DEPTH = 32 };
+    const problem *p = out->problem;
+    int width = values[STREAM_WIDTH];
+    int64_t columns = p->layout.columns;
+    int64_t rows = smaller(power_of_two_above(product_height(p)), FEW_ROWS);
+    int64_t bands = count_bands(p, rows);
+    int64_t wanted = (int64_t)clamped((int64_t)(p->operations / 2 / LEAST_WORK), 1,
+                                      values[STREAM_ITEMS] * out->target->compute_units);
+    launch *step = NULL;
+    int64_t parts = 1;
+    if (runs_along_depth(p, B)) {
+        int64_t share = divide_up(columns, divide_up(wanted, bands) * width) * width;
+        step =
+            launch_product(out, "dot_columns", bands * divide_up(columns, share), 1, width, share);
+        launch_define(step, "A_ALONG_DEPTH", runs_along_depth(p, A));
+    } else {
+        int64_t tasks = bands * divide_up(columns, MOST_COLUMNS);
+        parts = count_parts(p, tasks, wanted, LEAST_DEPTH);
+        step = launch_product(out, "add_rows", tasks * parts, 1, width, parts);
+        launch_define(step, "MOST_COLUMNS", MOST_COLUMNS);
+    }
+    launch_define(step, "ROWS", rows);
+    launch_define(step, "PREFETCH", values[STREAM_PREFETCH]);
+    if (parts > 1)
+        launch_finish_product(out, parts);
+    return out->target->is_cpu;
+}
+
+enum { GROUP_SIZE, ITEM_ROWS, ITEM_COLUMNS, TILE_DEPTH };
+
+// Large tiles do more with each load, as long as there are enough of them to fill the device.
+static bool suggest_local_tiles(const problem *p, const target *on, int64_t *values) {
+    int64_t large_tiles = count_bands(p, 128) * divide_up(p->layout.columns, 128);
+    values[GROUP_SIZE] = suggest_group_size(on);
+    values[ITEM_ROWS] = large_tiles >= on->compute_units && product_height(p) > 64 ? 8 : 4;
+    values[ITEM_COLUMNS] = large_tiles >= on->compute_units ? 8 : 4;
+    values[TILE_DEPTH] = 8;
+    return !on->is_cpu && product_height(p) > 2 * (int64_t)FEW_ROWS;
+}
+
+static bool plan_local_tiles(plan *out, const int *values) {
+    const problem *p = out->problem;
+    int64_t side = INT64_C(1) << __builtin_ctz((unsigned)values[GROUP_SIZE]) / 2;
+    int64_t tiles = count_bands(p, side * values[ITEM_ROWS]) *
+                    divide_up(p->layout.columns, side * values[ITEM_COLUMNS]);
+    launch *step =
+        launch_product(out, "local_tiles", smaller(tiles, MAX_ITEMS) * values[GROUP_SIZE],
+                       values[GROUP_SIZE], 4, 0);
+    launch_define(step, "SIDE", side);
+    launch_define(step, "ITEM_ROWS", values[ITEM_ROWS]);
+    launch_define(step, "ITEM_COLUMNS", values[ITEM_COLUMNS]);
+    launch_define(step, "TILE_DEPTH", values[TILE_DEPTH]);
+    launch_define(step, "A_ALONG_DEPTH", runs_along_depth(p, A));
+    launch_define(step, "B_ALONG_DEPTH", runs_along_depth(p, B));
+    return true;
+}
+
+static void launch_teams(plan *out, int group_size, int team, int64_t wanted_groups) {
+    enum { LEAST_TERMS = 4 };
+    const problem *p = out->problem;
+    int64_t groups = count_bands(p, 2) * divide_up(p->layout.columns, group_size / team);
+    int64_t parts = count_parts(p, groups, wanted_groups, (int64_t)team * LEAST_TERMS);
+    int64_t items = smaller(groups * parts, MAX_ITEMS / group_size) * group_size;
+    launch *step = launch_product(out, "team_per_column", items, group_size, 1, parts);
+    launch_define(step, "ALIGNED", 1);
+    launch_define(step, "TEAM", team);
+    launch_define(step, "INTERLEAVED", team > 1 && !runs_along_depth(p, B));
+    if (parts > 1)
+        launch_finish_product(out, parts);
+}
+
+enum { TEAM_SIZE = GROUP_SIZE + 1, GROUPS_PER_UNIT };
+
+// Either way, 32 neighbours read neighbouring elements of b.
+static bool suggest_team_per_column(const problem *p, const target *on, int64_t *values) {
+    values[GROUP_SIZE] = suggest_group_size(on);
+    values[TEAM_SIZE] = runs_along_depth(p, B) ? 32 : values[GROUP_SIZE] / 32;
+    values[GROUPS_PER_UNIT] = 4;
+    return !on->is_cpu;
+}
+
+static bool plan_team_per_column(plan *out, const int *values) {
+    launch_teams(out, values[GROUP_SIZE], (int)smaller(values[TEAM_SIZE], values[GROUP_SIZE]),
+                 values[GROUPS_PER_UNIT] * out->target->compute_units);
+    return true;
+}
+
+static bool plan_plain(plan *out, const int *values) {
+    launch_teams(out, values[GROUP_SIZE], 1, 1);
+    return true;
+}
+
+static const parameter block_depth = PARAMETER("block_depth", 128, 256, 512, 1024);
+static const parameter block_rows = PARAMETER("block_rows", 64, 128, 256, 512);
+static const parameter square_group_size = PARAMETER("group_size", 64, 256);
+static const parameter item_rows = PARAMETER("item_rows", 4, 8);
+static const parameter item_columns = PARAMETER("item_columns", 4, 8);
+static const parameter tile_depth = PARAMETER("tile_depth", 8, 16);
+static const parameter team_size = PARAMETER("team_size", 2, 4, 8, 16, 32, 64);
+
+static const variant stream_weights = {
+    "stream_weights",
+    {&cpu_width_parameter, &items_per_core_parameter, &prefetch_parameter},
+    suggest_stream_weights,
+    plan_stream_weights,
+};
+static const variant packed_tiles = {
+    "packed_tiles",
+    {REGISTER_TILE_PARAMETERS, &block_depth, &block_rows},
+    suggest_packed_tiles,
+    plan_packed_tiles,
+};
+static const variant local_tiles = {
+    "local_tiles",
+    {&square_group_size, &item_rows, &item_columns, &tile_depth},
+    suggest_local_tiles,
+    plan_local_tiles,
+};
+static const variant team_per_column = {
+    "team_per_column",
+    {&gpu_group_size_parameter, &team_size, &groups_per_unit_parameter},
+    suggest_team_per_column,
+    plan_team_per_column,
+};
+static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain};
+
+const variant *const matmul_variants[] = {
+    &stream_weights, &packed_tiles, &local_tiles, &team_per_column, &clblast_variant, &plain, NULL,
+};

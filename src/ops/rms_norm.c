@@ -1,0 +1,34 @@
+#include "ops/shared/normalized_axes.h"
+#include "ops/shared/operator.h"
+#include "ops/shared/rows.h"
+
+typedef ocellus_rms_norm_args args_type;
+ASSERT_ENDS_WITH(args_type, epsilon);
+
+enum { X, WEIGHT, Y, RSTD };
+
+extern const kernel_source rms_norm_source;
+
+const descriptor rms_norm_descriptor = {
+    DESCRIBE(rms_norm, OCELLUS_RMS_NORM_INIT, epsilon),
+    .tensors =
+        {
+            [X] = {FIELD(args_type, x), INPUT, FLOAT_TYPES},
+            [WEIGHT] = {FIELD(args_type, weight), INPUT, LEAD_OR_F32, &row_shape, .optional = true},
+            [Y] = {FIELD(args_type, y), OUTPUT, LEAD_TYPE, &lead_shape, .may_be = BIT(X)},
+            [RSTD] = {FIELD(args_type, rstd), OUTPUT, ONLY_F32, &leading_shape, .optional = true},
+        },
+    .scalars =
+        {
+            [NORMALIZED_RANK] = {FIELD(args_type, normalized_rank), WHOLE},
+            [EPSILON] = {FIELD(args_type, epsilon), REAL},
+        },
+    .lead = X,
+    .check = check_rank_and_epsilon,
+    .arrange = arrange_normalized_axes,
+    .variants = row_variants,
+};
+
+ocellus_status ocellus_rms_norm(ocellus_context *ctx, const ocellus_rms_norm_args *args) {
+    return dispatch(ctx, &rms_norm_descriptor, args);
+}

@@ -1,0 +1,10 @@
+// For scalars that hold an ocellus_unary_function. Their kernels include cl/lib/functions.cl.
+#pragma once
+
+#include "ops/shared/operator.h"
+
+extern const char *const unary_words[];
+
+enum { ACTIVATIONS = VALUES_FROM(OCELLUS_UNARY_RELU, OCELLUS_UNARY_HARD_SWISH) };
+
+#define SELECTS_UNARY(values) SELECTS(unary_words, values), .macro = "FUNCTION"

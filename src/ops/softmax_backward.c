@@ -1,0 +1,35 @@
+#include "ops/shared/one_axis.h"
+#include "ops/shared/operator.h"
+#include "ops/shared/rows.h"
+
+typedef ocellus_softmax_backward_args args_type;
+ASSERT_ENDS_WITH(args_type, log);
+
+enum { DY, Y, DX };
+enum { LOG = AXIS + 1 };
+
+extern const kernel_source softmax_backward_source;
+
+const descriptor softmax_backward_descriptor = {
+    DESCRIBE(softmax_backward, OCELLUS_SOFTMAX_BACKWARD_INIT, log),
+    .tensors =
+        {
+            [DY] = {FIELD(args_type, dy), INPUT, LEAD_TYPE, &lead_shape},
+            [Y] = {FIELD(args_type, y), INPUT, FLOAT_TYPES},
+            [DX] = {FIELD(args_type, dx), OUTPUT, LEAD_TYPE, &lead_shape, .may_be = BIT(DY)},
+        },
+    .scalars =
+        {
+            [AXIS] = {FIELD(args_type, axis), WHOLE},
+            [LOG] = {FIELD(args_type, log), IS_FLAG, .macro = "LOGARITHM"},
+        },
+    .lead = Y,
+    .check = check_one_axis,
+    .arrange = arrange_one_axis,
+    .variants = row_variants,
+};
+
+ocellus_status ocellus_softmax_backward(ocellus_context *ctx,
+                                        const ocellus_softmax_backward_args *args) {
+    return dispatch(ctx, &softmax_backward_descriptor, args);
+}

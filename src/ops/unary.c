@@ -1,0 +1,31 @@
+#include "ops/shared/elements.h"
+#include "ops/shared/functions.h"
+
+typedef ocellus_unary_args args_type;
+ASSERT_ENDS_WITH(args_type, function);
+
+enum { X, Y };
+enum { FUNCTION };
+
+extern const kernel_source unary_source;
+
+const descriptor unary_descriptor = {
+    DESCRIBE(unary, OCELLUS_UNARY_INIT, function),
+    .tensors =
+        {
+            [X] = {FIELD(args_type, x), INPUT, FLOAT_TYPES},
+            [Y] = {FIELD(args_type, y), OUTPUT, LEAD_TYPE, &lead_shape, .may_be = BIT(X)},
+        },
+    .scalars =
+        {
+            [FUNCTION] = {FIELD(args_type, function),
+                          SELECTS_UNARY(VALUES_FROM(OCELLUS_UNARY_RELU, OCELLUS_UNARY_NEGATE))},
+        },
+    .lead = X,
+    .arrange = layout_elements,
+    .variants = element_variants,
+};
+
+ocellus_status ocellus_unary(ocellus_context *ctx, const ocellus_unary_args *args) {
+    return dispatch(ctx, &unary_descriptor, args);
+}

@@ -1,0 +1,32 @@
+#include "ops/shared/elements.h"
+#include "ops/shared/functions.h"
+
+typedef ocellus_unary_backward_args args_type;
+ASSERT_ENDS_WITH(args_type, function);
+
+enum { DY, X, DX };
+enum { FUNCTION };
+
+extern const kernel_source unary_backward_source;
+
+const descriptor unary_backward_descriptor = {
+    DESCRIBE(unary_backward, OCELLUS_UNARY_BACKWARD_INIT, function),
+    .tensors =
+        {
+            [DY] = {FIELD(args_type, dy), INPUT, LEAD_TYPE, &lead_shape},
+            [X] = {FIELD(args_type, x), INPUT, FLOAT_TYPES},
+            [DX] = {FIELD(args_type, dx), OUTPUT, LEAD_TYPE, &lead_shape, .may_be = BIT(DY)},
+        },
+    .scalars =
+        {
+            [FUNCTION] = {FIELD(args_type, function), SELECTS_UNARY(ACTIVATIONS)},
+        },
+    .lead = X,
+    .arrange = layout_elements,
+    .variants = element_variants,
+};
+
+ocellus_status ocellus_unary_backward(ocellus_context *ctx,
+                                      const ocellus_unary_backward_args *args) {
+    return dispatch(ctx, &unary_backward_descriptor, args);
+}

@@ -1,0 +1,59 @@
+#include "support/ways.h"
+
+// The strides of a batch of matrices, dense or with gaps, and as they are or transposed.
+static text strides_of(int rows, int columns, bool transposed, int gap) {
+    int pitch = (transposed ? rows : columns) + gap;
+    int matrix = pitch * (transposed ? columns : rows) + 3 * gap;
+    return transposed ? format("/%d,1,%d+%d", matrix, pitch, gap)
+                      : format("/%d,%d,1+%d", matrix, pitch, gap);
+}
+
+// Sizes just off those of tiles, for a few rows and for many. The second are large enough that
+// CLBlast is given its other kernel.
+static const int sizes[][3] = {{3, 67, 33}, {67, 65, 130}};
+
+TEST_LOOP(every_transpose_broadcast_and_offset, 4 * COUNT_OF(sizes)) {
+    int m = sizes[_i / 4][0];
+    int k = sizes[_i / 4][1];
+    int n = sizes[_i / 4][2];
+    static const int batches[][2] = {{2, 2}, {1, 2}, {2, 1}};
+    for (int i = 0; i < 2 * COUNT_OF(batches); i++)
+        check_every_way(format("matmul a=%dx%dx%d%s b=%dx%dx%d%s c=%s", batches[i / 2][0], m, k,
+                               strides_of(m, k, _i & 1, i % 2).chars, batches[i / 2][1], k, n,
+                               strides_of(k, n, _i & 2, i % 2).chars,
+                               strides_of(m, n, false, i % 2).chars)
+                            .chars);
+}
+
+TEST(every_size_around_a_tile) {
+    static const int lengths[] = {1, 2, 5, 6, 7, 15, 16, 17, 63, 64, 65, 129};
+    for (int i = 0; i < COUNT_OF(lengths); i++) {
+        check_every_way(format("matmul a=%dx20 b=20x70", lengths[i]).chars);
+        check_every_way(format("matmul a=9x%d b=%dx70", lengths[i], lengths[i]).chars);
+        check_every_way(format("matmul a=9x20 b=20x%d/1,20", lengths[i]).chars);
+    }
+}
+
+TEST(sums_of_halves_are_made_in_f32) {
+    fixture f = fixture_of("matmul a=f16:9x4100 b=4100x20");
+    set_values(&f, "a", "1");
+    set_values(&f, "b", "1");
+    expect_every_way(&f, "c", "4100", 0);
+}
+
+TEST(an_infinity_stays_in_its_own_row_and_column) {
+    fixture f = fixture_of("matmul a=2x3 b=3x2 bias=2");
+    set_values(&f, "a", "1 2 3  1 1 inf");
+    set_values(&f, "b", "1 1  1 1  1 -inf");
+    set_values(&f, "bias", "10");
+    expect_every_way(&f, "c", "16 -inf inf -inf", 0);
+}
+
+TEST(batches_that_share_their_weights_are_one_tall_product) {
+    problem merged = problem_of("matmul a=8x1x64 b=64x32");
+    problem tall = problem_of("matmul a=8x64 b=64x32");
+    problem apart = problem_of("matmul a=8x1x64 b=8x64x32");
+    signature keys[] = {signature_of(&merged), signature_of(&tall), signature_of(&apart)};
+    ck_assert(signature_equal(&keys[0], &keys[1]));
+    ck_assert(keys[0].kind != keys[2].kind);
+}

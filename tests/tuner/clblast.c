@@ -1,0 +1,51 @@
+// CLBlast as a choice like any other.
+#include "support/stored.h"
+#include "support/ways.h"
+
+#define PRODUCT "matmul a=f32:2x128x128 b=f32:2x128x128+16 bias=f32:128"
+#define DIRECT "clblast group_side=8 tile_side=16 tile_depth=32 width=8 local_memory=0 direct=1"
+#define INDIRECT "clblast group_side=8 tile_side=64 tile_depth=32 width=8 local_memory=0 direct=0"
+
+TEST(a_stored_choice_runs_with_its_parameters_and_is_timed) {
+    store_choice(PRODUCT, INDIRECT);
+    ck_assert_str_eq(explained("ocellus", PRODUCT, "choice"), INDIRECT);
+    ending end = RUN(0, "OCELLUS_LOG=info ocellus-autotune check '" PRODUCT "'");
+    CONTAINS(end.err, "compiling CLBlast's GEMM");
+    LACKS(end.err, "falls back");
+    json_t *rows = rows_from("ocellus-autotune bench --json '" PRODUCT "'", "benchmarks");
+    ck_assert_str_eq(cell(rows, 0, "tuned_choice"), INDIRECT);
+    // Markers that were both stamped at one moment would give the least time there is, 1 ns.
+    ck_assert_double_gt(
+        json_number_value(json_object_get(json_array_get(rows, 0), "tuned_seconds")), 1e-6);
+}
+
+TEST(a_call_falls_back_if_clblast_does_not_build) {
+    store_choice(PRODUCT, INDIRECT);
+    ending end =
+        RUN(0, "CLBLAST_BUILD_OPTIONS=-Dget_group_id=+ ocellus-autotune check '" PRODUCT "'");
+    CONTAINS(end.err, "matmul falls back from clblast");
+}
+
+// Its parameters belong to the process, so each call must set its own.
+TEST(choices_take_turns_in_one_process) {
+    fixture f = fixture_of(PRODUCT);
+    way w = {.target = context()->target};
+    for (int turn = 0; turn < 4; turn++) {
+        MUST(choice_parse(f.call.op, turn % 2 ? DIRECT : INDIRECT, &w.choice));
+        check_way(&f, &w);
+    }
+}
+
+TEST(no_reference_to_the_opencl_context_outlives_ours) {
+    fixture f = fixture_of(PRODUCT);
+    way w = {.target = context()->target};
+    MUST(choice_parse(f.call.op, INDIRECT, &w.choice));
+    check_way(&f, &w);
+    cl_context kept = context()->context;
+    clRetainContext(kept);
+    fixture_release(&f);
+    ocellus_context_destroy(context());
+    cl_uint references = 0;
+    clGetContextInfo(kept, CL_CONTEXT_REFERENCE_COUNT, sizeof references, &references, NULL);
+    ck_assert_uint_eq(references, 1);
+}
