@@ -22,7 +22,7 @@ INLINE element fetch(cursor at, summary row) {
 }
 
 INLINE pair terms(int pass, element e, summary row) {
-    return (pair){pass == 0 ? e.of[X] : exp_below_overflow(e.of[X] - row.of[CENTER]), 0};
+    return (pair){pass == 0 ? e.of[X] : exp_of_negative(e.of[X] - row.of[CENTER]), 0};
 }
 
 INLINE pair terms_of_part(int pass, summary part, summary row) {
@@ -42,7 +42,7 @@ INLINE summary conclude(int pass, pair folded, summary row, cursor at) {
 INLINE floats result(cursor at, element e, summary row) {
     floats centered = e.of[X] - row.of[CENTER];
     return LOGARITHM ? centered - row.of[NORMALIZER]
-                     : exp_below_overflow(centered) * row.of[NORMALIZER];
+                     : exp_of_negative(centered) * row.of[NORMALIZER];
 }
 
 INLINE void end_row(cursor at, summary row) {

@@ -5,5 +5,7 @@ enum { DY, X, DX };
 #include "lib/functions.cl"
 
 INLINE void apply(cursor at) {
+    fetch_ahead(at, DY);
+    fetch_ahead(at, X);
     store(at, DX, load(at, DY) * slope_at(load(at, X)));
 }

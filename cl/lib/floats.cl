@@ -12,9 +12,10 @@ typedef VECTOR(ushort) ushorts;
 #endif
 
 #if AVX512
-// One instruction each, where PoCL's functions take five.
+// One instruction each, where PoCL's functions take five. The 8 suppresses exceptions, and so hides
+// the conversion from LLVM, which would move a comparison before it and make that lane by lane.
 INLINE floats from_halves(ushorts stored) {
-    return __builtin_ia32_vcvtph2ps512_mask(as_short16(stored), (floats)(0), 0xFFFF, 4);
+    return __builtin_ia32_vcvtph2ps512_mask(as_short16(stored), (floats)(0), 0xFFFF, 8);
 }
 
 INLINE ushorts to_halves(floats value) {

@@ -25,13 +25,13 @@ INLINE floats limited(floats x, float low, float high) {
 }
 
 INLINE floats sigmoid(floats x) {
-    floats small = exp_below_overflow(-fabs(x));
+    floats small = exp_of_negative(-fabs(x));
     return (x < 0 ? small : (floats)(1)) / (1 + small);
 }
 
 // sigmoid(x) * (1 - sigmoid(x)) would cancel for a large x.
 INLINE floats sigmoid_slope(floats x) {
-    floats small = exp_below_overflow(-fabs(x));
+    floats small = exp_of_negative(-fabs(x));
     return small / ((1 + small) * (1 + small));
 }
 
@@ -41,7 +41,7 @@ constant float tanh_series[] = {
     -1382.0F / 155925, 21844.0F / 6081075, -929569.0F / 638512875};
 
 INLINE floats hyperbolic_tangent(floats x) {
-    floats small = exp_below_overflow(-2 * fabs(x));
+    floats small = exp_of_negative(-2 * fabs(x));
     floats far = (1 - small) / (1 + small);
     floats near = x + x * (x * x) * POLYNOMIAL(x * x, tanh_series);
     return fabs(x) < 0.5F ? near : (x < 0 ? -far : far);
@@ -55,7 +55,7 @@ constant float tail_ratio[] = {0.0997468978F,  0.0995119512F, 0.0953550711F, 0.0
 
 INLINE floats gaussian_below(floats x) {
     floats t = 1 / (1 + 0.25F * fabs(x));
-    floats tail = exp_below_overflow(-0.5F * x * x) * (t * POLYNOMIAL(t, tail_ratio));
+    floats tail = exp_of_negative(-0.5F * x * x) * (t * POLYNOMIAL(t, tail_ratio));
     return x < 0 ? tail : 1 - tail;
 }
 
@@ -107,7 +107,7 @@ INLINE floats slope_at(floats x) {
     case RELU:
         return x > 0 ? (floats)(1) : (x <= 0 ? (floats)(0) : x);
     case GELU:
-        return gaussian_below(x) + 0.3989422804F * x * exp_below_overflow(-0.5F * x * x);
+        return gaussian_below(x) + 0.3989422804F * x * exp_of_negative(-0.5F * x * x);
     case GELU_TANH:
         return sigmoid(gelu_argument(x)) +
                x * (GELU_LINEAR + 3 * GELU_CUBIC * x * x) * sigmoid_slope(gelu_argument(x));

@@ -43,7 +43,7 @@ INLINE floats higher(floats top, floats score) {
 }
 
 INLINE floats weight_of(floats score, floats top) {
-    return exp_below_overflow(score - safe_center(top));
+    return exp_of_negative(score - safe_center(top));
 }
 
 // Raises the greatest score, and returns what the sums so far must be multiplied by.

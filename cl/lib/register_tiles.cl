@@ -74,7 +74,7 @@ typedef struct {
 // Its rows from `first` on.
 INLINE left_matrix rows_from(left_matrix left, int first) {
     left.place.start += (long)(first * left.place.outer_step) * sizeof(float);
-    left.converted += left.converted ? first * left.place.outer_step : 0;
+    left.converted += first * left.place.outer_step;
     left.place.outer -= first;
     return left;
 }
@@ -82,7 +82,7 @@ INLINE left_matrix rows_from(left_matrix left, int first) {
 // Converts the block if its type needs that.
 INLINE left_matrix as_left_matrix(int tensor, block from, floats *room, int pitch) {
     if (TYPE_OF(tensor) == F32)
-        return (left_matrix){from, 0};
+        return (left_matrix){from, (const float *)room};
     convert_block(tensor, from, room, pitch);
     return (left_matrix){{from.start, pitch * WIDTH, 1, from.outer, from.depth},
                          (const float *)room};
@@ -97,17 +97,17 @@ INLINE float left_element(int tensor, left_matrix left, long element) {
 INLINE void multiply_tile(int tensor, left_matrix left, const floats *panel, floats *sums,
                           bool adds) {
     floats tile[TILE_ROWS * TILE_VECTORS];
-    long rows[TILE_ROWS];
+    left_matrix rows[TILE_ROWS];
     UNROLL
     for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
         tile[i] = adds ? sums[i] : (floats)(0);
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++)
-        rows[r] = min(r, left.place.outer - 1) * left.place.outer_step;
+        rows[r] = rows_from(left, min(r, left.place.outer - 1));
     for (long k = 0; k < left.place.depth; k++) {
         UNROLL
         for (int r = 0; r < TILE_ROWS; r++) {
-            float factor = left_element(tensor, left, rows[r] + k * left.place.depth_step);
+            float factor = left_element(tensor, rows[r], k * left.place.depth_step);
             UNROLL
             for (int v = 0; v < TILE_VECTORS; v++)
                 tile[r * TILE_VECTORS + v] += factor * panel[k * TILE_VECTORS + v];

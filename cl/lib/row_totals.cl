@@ -22,7 +22,7 @@ INLINE floats result(cursor at, element e, summary row) {
 }
 
 #ifdef KERNEL_across_rows
-// The columns that are read side by side. A CPU's prefetcher follows as many runs at once.
+// The columns that are read side by side, while as many more are asked for.
 #define STREAMS 8
 
 INLINE pair fold_streams(cursor at, index column, index end) {
@@ -31,8 +31,10 @@ INLINE pair fold_streams(cursor at, index column, index end) {
     if (column + STREAMS <= end && at.lanes == WIDTH && SPACING_OF(0) == DENSE) {
         at.lanes = WIDTH;
         UNROLL
-        for (int i = 0; i < STREAMS; i++)
+        for (int i = 0; i < STREAMS; i++) {
+            fetch_soon(address(at_column(at, min(column + i + STREAMS, end - 1)), 0));
             block = fold_pairs(FOLD(0), block, terms_at(0, at, column + i, none));
+        }
         return block;
     }
     for (end = min(end, column + STREAMS); column < end; column++)

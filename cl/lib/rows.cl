@@ -1,6 +1,6 @@
 // The kernels of every row operator. lib/row_formula.cl says what the operator defines.
+#include "lib/row_pipeline.cl"
 #include "lib/row_registers.cl"
-#include "lib/row_strips.cl"
 
 // Teams past the last unit run on in a group that has barriers, with nothing to read or write.
 #define GOES_ON(unit, units) (TEAM > 1 || (unit) < (units))

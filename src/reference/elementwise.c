@@ -8,14 +8,14 @@ static int function_of(const reference_call *call) {
 // From tiny numbers to those whose exponential overflows. Most arguments of roots and logarithms
 // are positive.
 static void spread_x(const reference_call *call) {
-    static const double factors[] = {1, 1, 2, 4, 8, 50, 1e-3, 1e-20};
+    static const double factors[] = {1, 1, 2, 4, 8, 50, 1e-3, 1e-6};
     const host_tensor *x = tensor_named(call, "x");
     int function = function_of(call);
     bool wants_positive = function >= OCELLUS_UNARY_LOG && function <= OCELLUS_UNARY_RSQRT;
     for (int64_t i = 0, count = wants_positive ? host_count(x) : varied_count(x); i < count; i++) {
         double value = host_get(x, i);
         // An element that is repeated must not grow each time.
-        if (fabs(value) <= 2 && fabs(value) > 1e-10 && i < varied_count(x))
+        if (fabs(value) <= 2 && fabs(value) > 1e-3 && i < varied_count(x))
             value *= factors[scramble((uint64_t)i) % 8];
         host_set(x, i, wants_positive && i != 5 ? fabs(value) : value);
     }

@@ -68,6 +68,24 @@ static bool plan_item_per_row(plan *out, const int *values) {
     return true;
 }
 
+// Filling and draining the pipeline cost about two rows, so a work-item needs many.
+static bool suggest_pipeline_rows(const problem *p, const target *on, int64_t *values) {
+    enum { LEAST_ROWS = 64 };
+    bool good = suggest_item_per_row(p, on, values);
+    values[ROW_SHARE] = smaller(p->layout.rows / (4 * on->compute_units), 256);
+    return good && has_dense_rows(p) && values[ROW_SHARE] >= LEAST_ROWS &&
+           p->layout.columns >= 256 && problem_traffic(p) > (double)on->cache_bytes;
+}
+
+static bool plan_pipeline_rows(plan *out, const int *values) {
+    const problem *p = out->problem;
+    launch *step =
+        launch_lone_items(out, "pipeline_rows", values[ROW_GROUP_SIZE],
+                          lone_width(p, values[ROW_WIDTH]), INNER_COLUMN, values[ROW_SHARE]);
+    launch_streaming(step, p, values[ROW_STREAMING]);
+    return has_dense_rows(p);
+}
+
 // For rows too short to fill a vector, and for rows that lie side by side, as channels do in NCHW.
 static bool suggest_lane_per_row(const problem *p, const target *on, int64_t *values) {
     const layout *space = &p->layout;
@@ -196,6 +214,13 @@ const variant item_per_row = {
     suggest_item_per_row,
     plan_item_per_row,
 };
+static const variant pipeline_rows = {
+    "pipeline_rows",
+    {&cpu_group_size_parameter, &cpu_width_parameter, &rows_per_item_parameter,
+     &streaming_parameter},
+    suggest_pipeline_rows,
+    plan_pipeline_rows,
+};
 const variant lane_per_row = {
     "lane_per_row",
     {&cpu_group_size_parameter, &cpu_width_parameter, &rows_per_item_parameter},
@@ -217,5 +242,5 @@ const variant split_rows = {
 const variant plain_rows = {"plain", {&group_size_parameter}, suggest_plain_rows, plan_plain};
 
 const variant *const row_variants[] = {
-    &lane_per_row, &item_per_row, &group_per_row, &split_rows, &plain_rows, NULL,
+    &lane_per_row, &pipeline_rows, &item_per_row, &group_per_row, &split_rows, &plain_rows, NULL,
 };
