@@ -26,28 +26,45 @@ KERNEL(join_parts) {
 #endif
 
 #ifdef KERNEL_plain
-// For any depth. A work-item makes VALUE_DEPTH elements of one query's result, and computes all of
-// that query's scores for itself.
+// For `count` columns from the cursor's on.
+INLINE tally tally_keys(cursor at, int count, piece keys) {
+    tally so_far = EMPTY_TALLY;
+    for (index key = keys.begin; key < keys.end; key++) {
+        float score = 0;
+        for (index d = 0; d < (index)at.space->whole[KEY_DEPTH]; d++)
+            score += at.space->real[SCALE] * load_at_depth(at, Q, at.row[Q], d) *
+                     load_at_depth(at, K, at_key(at, K, key), d);
+        float weight = weigh_key(&so_far, at, key, score);
+        for (int i = 0; i < count && weight != 0; i++)
+            so_far.sums[i] += weight * load_at_depth(at, V, at_key(at, V, key), at.column + i);
+    }
+    return so_far;
+}
+
+INLINE void join_tallies(tally *all, tally part) {
+    float shrink = raise_top(&all->top, part.top);
+    float weight = weight_of(part.top, all->top);
+    all->total = all->total * shrink + part.total * weight;
+    for (int i = 0; i < VALUE_DEPTH; i++)
+        all->sums[i] = all->sums[i] * shrink + part.sums[i] * weight;
+}
+
+// For any depth and length. A work-item makes VALUE_DEPTH elements of one query's result, and
+// computes all of that query's scores for itself. It sums in two levels, so that no chain is long.
 KERNEL(plain) {
+    enum { BLOCK_KEYS = 4096 };
     index per_row = divide_up((index)space.columns, VALUE_DEPTH);
     for (index item = (index)get_global_id(0); item < (index)space.rows * per_row;
          item += (index)get_global_size(0)) {
         band query = band_at(ORIGIN, item / per_row, 1);
-        cursor at = query.top;
-        index first = item % per_row * VALUE_DEPTH;
-        int count = (int)min((index)space.columns - first, (index)VALUE_DEPTH);
-        tally so_far = EMPTY_TALLY;
-        for (index key = 0; key < keys_seen(at, query.first); key++) {
-            float score = 0;
-            for (index d = 0; d < (index)space.whole[KEY_DEPTH]; d++)
-                score += space.real[SCALE] * load_at_depth(at, Q, at.row[Q], d) *
-                         load_at_depth(at, K, at_key(at, K, key), d);
-            float weight = weigh_key(&so_far, at, key, score);
-            for (int i = 0; i < count && weight != 0; i++)
-                so_far.sums[i] += weight * load_at_depth(at, V, at_key(at, V, key), first + i);
-        }
+        cursor at = at_column(query.top, item % per_row * VALUE_DEPTH);
+        int count = (int)min((index)space.columns - at.column, (index)VALUE_DEPTH);
+        index end = keys_seen(at, query.first);
+        tally all = EMPTY_TALLY;
+        for (index key = 0; key < end; key += BLOCK_KEYS)
+            join_tallies(&all, tally_keys(at, count, (piece){key, min(key + BLOCK_KEYS, end)}));
         for (int i = 0; i < count; i++)
-            store(at_column(at, first + i), Y, normalized(so_far.sums[i], so_far.total));
+            store(at_column(at, at.column + i), Y, normalized(all.sums[i], all.total));
     }
 }
 #endif

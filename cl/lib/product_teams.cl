@@ -6,6 +6,20 @@
 #include "lib/team.cl"
 
 #ifdef KERNEL_team_per_column
+INLINE pair sum_my_terms(cursor first, cursor second, piece depth) {
+    long_sum sum = ZERO_SUM;
+    for (index k = depth.begin + member(); k < depth.end;) {
+        pair block = ZERO_PAIR;
+        for (index stop = min(depth.end, k + 8 * BLOCK * TEAM); k < stop; k += TEAM) {
+            float weight = load_scalar(B, at_depth(first, B, k), 0);
+            block.first += load_scalar(A, at_depth(first, A, k), 0) * weight;
+            block.second += load_scalar(A, at_depth(second, A, k), 0) * weight;
+        }
+        add_block(&sum, block);
+    }
+    return sum.total;
+}
+
 KERNEL(team_per_column) {
     DECLARE_EXCHANGE;
     index parts = (index)share;
@@ -18,13 +32,7 @@ KERNEL(team_per_column) {
         cursor at = at_column(mine.top, min(column, (index)space.columns - 1));
         cursor second = below(at, mine.rows - 1);
         piece depth = piece_of(depth_of(at), part, parts);
-        pair sums = ZERO_PAIR;
-        for (index k = depth.begin + member(); k < depth.end; k += TEAM) {
-            float weight = load_scalar(B, at_depth(at, B, k), 0);
-            sums.first += load_scalar(A, at_depth(at, A, k), 0) * weight;
-            sums.second += load_scalar(A, at_depth(second, A, k), 0) * weight;
-        }
-        sums = join_team(SUM, sums, exchange);
+        pair sums = join_team(SUM, sum_my_terms(at, second, depth), exchange);
         for (int r = member(); r < mine.rows && column < space.columns; r += TEAM)
             deliver(below(at, r), r == 0 ? sums.first : sums.second, part, parts);
     }

@@ -36,7 +36,8 @@ OCELLUS_API ocellus_status ocellus_matmul(ocellus_context *ctx, const ocellus_ma
  *
  * A key is hidden from a query by a u8 mask of 0, by a float mask of -infinity, or by causal. That
  * aligns the last query with the last key, and hides the keys after a query's own, so a key cache
- * is just a view. A hidden key's k and v may hold anything, NaN too. A query that sees no key gives
+ * is just a view. A hidden key's k and v may hold anything, NaN too. A NaN or an infinity in the v
+ * of a visible key may be missed if its weight underflows to zero. A query that sees no key gives
  * zeros. */
 typedef struct ocellus_attention_args {
     size_t struct_size;

@@ -20,6 +20,8 @@ struct problem {
     // For a buffer in the caller's own memory, how far it starts past BUFFER_ALIGNMENT.
     int skew[MAX_TENSORS];
 
+    unsigned write_only; // BIT(index) of each tensor whose buffer kernels may not read.
+
     layout layout;
 
     // What else `arrange` may tell of the problem. Each is 0 otherwise.

@@ -103,3 +103,13 @@ TEST(argmax_gives_places_that_a_float_cannot_hold) {
     host_set(before(&f, "x"), 33554433, 3);
     expect_every_way(&f, "y", "33554433", 0);
 }
+
+TEST(products_do_not_stall_at_2_to_the_24) {
+    fixture f = fixture_of("matmul a=5x33554432/0,0 b=33554432x1/0,0");
+    set_values(&f, "a", "1");
+    set_values(&f, "b", "1");
+    expect_every_way(&f, "c", "33554432", 0);
+    f = fixture_of("attention q=1x1x1x1 k=1x1x33554432x1/0,0,0,0 v=1x1x33554432x1");
+    set_values(&f, "v", "0 1");
+    expect_every_way(&f, "y", "0.5", 0);
+}

@@ -2,6 +2,7 @@
 // that reproduces it. FIRST_SEED and SEED_COUNT in the environment ask for other ones, or more.
 #include "runtime/dtype.h"
 #include "runtime/geometry.h"
+#include "runtime/hash.h"
 #include "runtime/problem_text.h"
 #include "support/catalog_size.h"
 #include "support/ways.h"
@@ -180,7 +181,7 @@ static uint64_t setting(const char *name, uint64_t otherwise) {
 }
 
 static fixture fixture_for_seed(int place, uint64_t seed) {
-    state = (setting("FIRST_SEED", 0) + seed) * CATALOG_SIZE + (uint64_t)place;
+    state = hash_string(setting("FIRST_SEED", 0) + seed, catalog[place].op->name);
     problem p;
     while (!draw_problem(catalog[place].op, &p))
         continue;

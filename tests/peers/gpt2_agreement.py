@@ -47,7 +47,9 @@ def run_transformers(model, prompt):
 
 
 def main(program, name):
-    folder = snapshot_download(name, allow_patterns=["config.json", "model.safetensors", "tokenizer.json"])
+    folder = snapshot_download(
+        name, allow_patterns=["config.json", "model.safetensors", "tokenizer.json"]
+    )
     tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
     model = GPT2LMHeadModel.from_pretrained(folder, dtype=torch.float32)
     for text in PROMPTS:

@@ -25,7 +25,7 @@ TEST_LOOP(spellings_of_a_problem_read_alike, COUNT_OF(spellings)) {
 }
 
 static const char *const mistakes[][2] = {
-    {"layernorm x=4", "\"layernorm\" is no operator; expected one of add_update, layer_norm,"},
+    {"layernorm x=4", "\"layernorm\" is no operator; expected one of matmul, attention,"},
     {"layer_norm", "x has no shape; expected something like x=f32:64x768"},
     {"layer_norm x=4 wieght", "\"wieght\" is no field; expected one of x, weight, bias,"},
     {"layer_norm x=4 x=5", "\"x\" is given twice"},

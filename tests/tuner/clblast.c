@@ -1,8 +1,9 @@
 // CLBlast as a choice like any other.
+#include "runtime/call.h"
 #include "support/stored.h"
 #include "support/ways.h"
 
-#define PRODUCT "matmul a=f32:2x128x128 b=f32:2x128x128+16 bias=f32:128"
+#define PRODUCT "matmul a=f32:2x128x128 b=f32:2x128x128+16384 bias=f32:128"
 #define DIRECT "clblast group_side=8 tile_side=16 tile_depth=32 width=8 local_memory=0 direct=1"
 #define INDIRECT "clblast group_side=8 tile_side=64 tile_depth=32 width=8 local_memory=0 direct=0"
 
@@ -48,4 +49,15 @@ TEST(no_reference_to_the_opencl_context_outlives_ours) {
     cl_uint references = 0;
     clGetContextInfo(kept, CL_CONTEXT_REFERENCE_COUNT, sizeof references, &references, NULL);
     ck_assert_uint_eq(references, 1);
+}
+
+TEST(it_declines_to_add_a_bias_to_a_buffer_that_may_not_be_read) {
+    fixture f = fixture_of(PRODUCT);
+    way w = {.target = context()->target};
+    MUST(choice_parse(f.call.op, INDIRECT, &w.choice));
+    ck_assert(way_accepts(&w, &f.call));
+    f.call.tensors[2].buffer =
+        clCreateBuffer(context()->context, CL_MEM_WRITE_ONLY, f.memory[2].size, NULL, NULL);
+    MUST(call_check_buffers(context()->context, &f.call));
+    ck_assert(!way_accepts(&w, &f.call));
 }

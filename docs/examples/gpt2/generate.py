@@ -37,14 +37,21 @@ def main() -> int:
     parser.add_argument("--model", default="openai-community/gpt2", help="a name or a folder")
     parser.add_argument("--program", default="build/bin/gpt2", help="the built example")
     for option in ("--tokens", "--temperature", "--seed"):
-        parser.add_argument(option, dest="options", action="append", default=[], type=f"{option}={{}}".format, metavar="N")
+        parser.add_argument(
+            option,
+            dest="options",
+            action="append",
+            default=[],
+            type=f"{option}={{}}".format,
+            metavar="N",
+        )
     parser.add_argument("--f16", dest="options", action="append_const", const="--f16")
     arguments = parser.parse_args()
 
     try:
         folder = find_model(arguments.model)
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    except Exception as error:  # The tokenizer raises nothing more specific.
+    except Exception as error:  # noqa: BLE001 - the tokenizer raises nothing more specific.
         sys.exit(f"cannot load {arguments.model}: {error}")
     prompt = tokenizer.encode(arguments.prompt).ids
     if not prompt:

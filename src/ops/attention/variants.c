@@ -16,7 +16,7 @@ static int64_t count_tiles(const problem *p, int64_t queries) {
 }
 
 // All kernels but the plain one keep a row of q and of y in arrays, whose sizes are build options.
-// Returns false if they would be empty or longer than `most`.
+// Returns false if they would be empty or longer than `most`, or if the keys are too many.
 static bool launch_sized(plan *out, const char *kernel, int64_t groups, int group_size, int width,
                          int64_t most) {
     const problem *p = out->problem;
@@ -28,7 +28,8 @@ static bool launch_sized(plan *out, const char *kernel, int64_t groups, int grou
     launch_define(step, "ALIGNED", width == 1);
     launch_define(step, "DEPTH", depth);
     launch_define(step, "VALUE_DEPTH", p->layout.columns);
-    return depth > 0 && depth <= most && p->layout.columns <= most;
+    return depth > 0 && depth <= most && p->layout.columns <= most &&
+           p->depth <= MOST_CHAINED_TERMS;
 }
 
 // Has the first launch cut each query's keys into parts, and adds the launch that joins them.

@@ -5,6 +5,7 @@
 // kernel goes wrong on oblong tiles, and the direct kernel loads single elements, which any offset
 // allows.
 #include "ops/matmul/product.h"
+#include "ops/shared/tunables.h"
 #include "runtime/error.h"
 #include "runtime/geometry.h"
 
@@ -193,7 +194,7 @@ static bool suits_clblast(const problem *p) {
             return false;
     bool beta_vanishes = p->layout.whole[BETA] && p->layout.real[BETA] == 0;
     return operands[C].transpose == CLBlastTransposeNo && p->depth > 0 &&
-           product_count(p) <= MOST_PRODUCTS && !beta_vanishes;
+           p->depth <= MOST_CHAINED_TERMS && product_count(p) <= MOST_PRODUCTS && !beta_vanishes;
 }
 
 // Within these rules no tile takes more than the 32 KiB of local memory that OpenCL promises.
@@ -226,9 +227,10 @@ static bool plan_clblast(plan *out, const int *values) {
         launch_define(step, clblast_variant.parameters[i]->name, is_ignored ? 0 : values[i]);
     }
     plan_need_scratch(out, temporary_floats(p, values) * (int64_t)sizeof(float));
-    if (problem_has(p, BIAS) || p->scalars[ACTIVATION] != 0)
-        launch_finish_product(out, 0);
-    return true;
+    if (!problem_has(p, BIAS) && p->scalars[ACTIVATION] == 0)
+        return true;
+    launch_finish_product(out, 0);
+    return !(p->write_only & BIT(C));
 }
 
 // It is never the guess: it compiles for seconds in every process.

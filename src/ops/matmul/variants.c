@@ -64,7 +64,7 @@ static bool plan_packed_tiles(plan *out, const int *values) {
                                   values[TILE_WIDTH], rows);
     launch_register_tile(step, values);
     launch_define(step, "BLOCK_DEPTH", values[BLOCK_DEPTH]);
-    return out->target->is_cpu;
+    return out->target->is_cpu && p->depth <= MOST_CHAINED_TERMS;
 }
 
 enum { STREAM_WIDTH, STREAM_ITEMS, STREAM_PREFETCH };
@@ -102,7 +102,7 @@ static bool plan_stream_weights(plan *out, const int *values) {
     launch_define(step, "PREFETCH", values[STREAM_PREFETCH]);
     if (parts > 1)
         launch_finish_product(out, parts);
-    return out->target->is_cpu;
+    return out->target->is_cpu && p->depth <= MOST_CHAINED_TERMS;
 }
 
 enum { GROUP_SIZE, ITEM_ROWS, ITEM_COLUMNS, TILE_DEPTH };
@@ -131,7 +131,7 @@ static bool plan_local_tiles(plan *out, const int *values) {
     launch_define(step, "TILE_DEPTH", values[TILE_DEPTH]);
     launch_define(step, "A_ALONG_DEPTH", runs_along_depth(p, A));
     launch_define(step, "B_ALONG_DEPTH", runs_along_depth(p, B));
-    return true;
+    return p->depth <= MOST_CHAINED_TERMS;
 }
 
 static void launch_teams(plan *out, int group_size, int team, int64_t wanted_groups) {
