@@ -91,7 +91,8 @@ static void normalize_y(const reference_call *call) {
         host_tensor row = row_of(y, all, r);
         partition z = partition_of(&row);
         for (int64_t c = 0; c < all.length; c++) {
-            double logarithm = host_get(&row, c) - z.top - log(z.sum);
+            // An element that is repeated has changed since the sum was taken.
+            double logarithm = fmin(host_get(&row, c) - z.top - log(z.sum), 0);
             host_set(&row, c, all.is_logarithm ? logarithm : exp(logarithm));
         }
     }

@@ -77,8 +77,8 @@ static void collect(problem *p, const frame *f, unsigned wanted, unsigned ordere
                     axis_list *list) {
     const ocellus_tensor *guide = &p->tensors[f->guide];
     list->count = 0;
-    for (int a = guide->rank - 1; a >= 0; a--) {
-        if (!(wanted & BIT(a)) || guide->shape[a] == 1)
+    for (int a = OCELLUS_MAX_RANK - 1; a >= 0; a--) {
+        if (a >= guide->rank || !(wanted & BIT(a)) || guide->shape[a] == 1)
             continue;
         if (guide->shape[a] == 0) {
             list->count = 1;

@@ -36,7 +36,7 @@ bool plan_leaves_units_idle(const plan *steps) {
         return false;
     plan guess;
     plan_guess(&guess, steps->problem, steps->target);
-    return steps->launches[0].groups < guess.launches[0].groups;
+    return guess.launch_count > 0 && steps->launches[0].groups < guess.launches[0].groups;
 }
 
 static bool fits_narrow_index(const problem *p, int64_t limit) {

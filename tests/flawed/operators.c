@@ -27,8 +27,10 @@ static bool suggest_slowest(const problem *p, const target *on, int64_t *values)
 // Whether FLUKE names a folder that another worker has made. The first worker to ask makes it.
 static bool fluke_is_over(void) {
     static int is_over = -1;
+    const char *folder = getenv("FLUKE");
+    bool is_worker = getpgrp() == getpid();
     if (is_over < 0)
-        is_over = getenv("FLUKE") && getpgrp() == getpid() && mkdir(getenv("FLUKE"), S_IRWXU) != 0;
+        is_over = folder && is_worker && mkdir(folder, S_IRWXU) != 0;
     return is_over;
 }
 

@@ -189,7 +189,10 @@ static fixture fixture_for_seed(int place, uint64_t seed) {
     text line = problem_text(&p);
     fixture f = fixture_of(line.chars);
     ck_assert_str_eq(problem_text(&f.call).chars, line.chars);
-    ck_assert_msg(geometry_count(problem_lead(&p)) == 0 ||
+    bool has_empty = false;
+    for (EACH_PRESENT(t, &p))
+        has_empty |= geometry_count(&p.tensors[t]) == 0;
+    ck_assert_msg(has_empty ||
                       memcmp(f.call.layout.stride, p.layout.stride, sizeof p.layout.stride) == 0,
                   "%s has lost its strides", line.chars);
     return f;
