@@ -6,6 +6,7 @@
 import argparse
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
@@ -29,6 +30,20 @@ def print_text(tokenizer: Tokenizer, tokens: Iterable[int]) -> None:
     stream = DecodeStream(skip_special_tokens=True)
     for token in tokens:
         print(stream.step(tokenizer, token) or "", end="", flush=True)
+
+
+def run_program(command: list[str], prompt: str, tokenizer: Tokenizer) -> int:
+    """Prints the text, and then what the program had to say, which would break into its lines."""
+    with tempfile.TemporaryFile("w+") as messages:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=messages) as program:
+            assert program.stdout
+            if first := program.stdout.readline():
+                print(prompt, end="")
+                print_text(tokenizer, map(int, chain([first], program.stdout)))
+                print(flush=True)
+        messages.seek(0)
+        sys.stderr.write(messages.read())
+    return program.returncode
 
 
 def main() -> int:
@@ -58,14 +73,7 @@ def main() -> int:
         sys.exit("the prompt is empty")
 
     command = [arguments.program, *arguments.options, "--", str(folder), *map(str, prompt)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as program:
-        assert program.stdout
-        first = program.stdout.readline()
-        if first:
-            print(arguments.prompt, end="")
-            print_text(tokenizer, map(int, chain([first], program.stdout)))
-            print()
-    return program.returncode
+    return run_program(command, arguments.prompt, tokenizer)
 
 
 if __name__ == "__main__":

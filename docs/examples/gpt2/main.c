@@ -116,6 +116,7 @@ static int32_t print_next(sequence *s, int64_t count, settings *given) {
 static void generate(sequence *s, int64_t prompt_length, settings *given) {
     // One token takes other kernels than a prompt does. A step that is thrown away builds them now,
     // so that the text does not stall after its first word.
+    s->length = prompt_length;
     sequence_advance(s, 1);
     s->length = 0;
     must(ocellus_finish(s->ctx));
