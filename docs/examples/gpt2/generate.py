@@ -4,6 +4,7 @@
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -63,11 +64,13 @@ def main() -> int:
     parser.add_argument("--f16", dest="options", action="append_const", const="--f16")
     arguments = parser.parse_args()
 
+    if not shutil.which(arguments.program):
+        sys.exit(f"there is no program {arguments.program}; build it, or set --program")
     try:
         folder = find_model(arguments.model)
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     except Exception as error:  # noqa: BLE001 - the tokenizer raises nothing more specific.
-        sys.exit(f"cannot load {arguments.model}: {error}")
+        sys.exit(f"cannot load {arguments.model} and its tokenizer.json: {error}")
     prompt = tokenizer.encode(arguments.prompt).ids
     if not prompt:
         sys.exit("the prompt is empty")
