@@ -7,15 +7,16 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+typedef ocellus_status file_writer(const collection *to, json_t *entries, text *path);
+
 // Takes over the entry.
-static ocellus_status add_entry(const ocellus_context *ctx, const char *name, json_t *entry) {
+static ocellus_status add_entry(const ocellus_context *ctx, const char *name, file_writer *add,
+                                json_t *entry) {
     collection to = context_collection(ctx, name);
     json_t *entries = json_pack("[o]", entry);
-    ocellus_status status = strcmp(name, "choices") == 0 ? choice_groups_add(&to, entries, NULL)
-                                                         : collection_add(&to, entries, NULL);
+    ocellus_status status = add(&to, entries, NULL);
     json_decref(entries);
     return status;
 }
@@ -46,14 +47,14 @@ ocellus_status journal_add_trial(const ocellus_context *ctx, const job *j, const
     set_if_known(entry, "time_limit", time_limit);
     if (failure)
         json_object_set_new(entry, "failure", json_ascii(failure));
-    return add_entry(ctx, "trials", entry);
+    return add_entry(ctx, "trials", collection_add, entry);
 }
 
 ocellus_status journal_add_choice(const ocellus_context *ctx, const job *j) {
     json_t *entry = choice_entry_create(j->search.problem, &j->search.stored);
     set_if_known(entry, "seconds", j->seconds);
     set_if_known(entry, "guess_seconds", j->guess_seconds);
-    return add_entry(ctx, "choices", entry);
+    return add_entry(ctx, "choices", choice_groups_add, entry);
 }
 
 // Returns when the job's choice was stored, or 0 if it has none.

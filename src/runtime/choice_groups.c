@@ -80,7 +80,7 @@ json_t *choice_groups_entries(json_t *groups, const char *prefix) {
     return whole_or_null(entries, failed);
 }
 
-ocellus_status choice_groups_add(const collection *to, const json_t *entries, text *path) {
+ocellus_status choice_groups_add(const collection *to, json_t *entries, text *path) {
     json_t *groups = choice_groups_of(entries);
     ocellus_status status = groups ? collection_add(to, groups, path) : NO_HOST_MEMORY();
     json_decref(groups);

@@ -12,4 +12,4 @@ json_t *choice_groups_of(const json_t *entries);
 json_t *choice_groups_entries(json_t *groups, const char *prefix);
 
 // Adds a file with these entries.
-ocellus_status choice_groups_add(const collection *to, const json_t *entries, text *path);
+ocellus_status choice_groups_add(const collection *to, json_t *entries, text *path);

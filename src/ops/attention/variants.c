@@ -1,5 +1,5 @@
-// The ways to attend. cl/attention.cl lists the kernels. No plan's kernels depend on the number of
-// keys, so a growing cache never compiles.
+// The ways to attend. cl/attention.cl lists the kernels. Up to MOST_CHAINED_TERMS keys, no plan's
+// kernels depend on their number, so a growing cache does not compile.
 #include "ops/attention/heads.h"
 #include "ops/shared/register_tiles.h"
 
@@ -12,7 +12,7 @@ static int64_t query_count(const problem *p) {
 }
 
 static int64_t count_tiles(const problem *p, int64_t queries) {
-    return p->layout.rows / query_count(p) * divide_up(query_count(p), queries);
+    return layout_row_units(&p->layout, (int)queries, INNER_ROW);
 }
 
 // All kernels but the plain one keep a row of q and of y in arrays, whose sizes are build options.

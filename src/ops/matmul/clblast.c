@@ -15,7 +15,7 @@
 // A spec's defines are a choice's values, in this order.
 enum { GROUP_SIDE, TILE_SIDE, TILE_DEPTH, WIDTH, LOCAL_MEMORY, DIRECT, PARAMETER_COUNT };
 
-// Each of a batch's products is a call that takes the host some 100 microseconds.
+// Each of a batch's products is a call of its own, which costs the host time.
 enum { MOST_PRODUCTS = 1024 };
 
 // CLBlast's parameters and its cache belong to the whole process.

@@ -13,7 +13,7 @@ enum { FEW_ROWS = 4 };
 enum { LEAST_WORK = 1 << 15 };
 
 static int64_t count_bands(const problem *p, int64_t rows) {
-    return product_count(p) * divide_up(product_height(p), rows);
+    return layout_row_units(&p->layout, (int)rows, INNER_ROW);
 }
 
 static launch *launch_product(plan *out, const char *kernel, int64_t items, int group_size,
