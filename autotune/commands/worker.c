@@ -28,7 +28,6 @@ static ocellus_status load(bench *b, const json_t *asked) {
     unload(b);
     problem p;
     TRY(problem_parse(choice_entry_string(asked, "problem"), catalog_ops, &p));
-    TRY(judge_admits(&p));
     TRY(fixture_create(b->ctx, &p, 1, &b->fixture));
     if (!json_is_true(json_object_get(asked, "timed")))
         return OCELLUS_OK;

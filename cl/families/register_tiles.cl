@@ -6,6 +6,7 @@
 // left one is read in place if it is f32, and from a converted copy otherwise.
 #include "cl/core/strided.cl"
 #include "cl/core/transpose.cl"
+#include "cl/math/sums.cl"
 
 #ifdef TILE_ROWS
 #define TILE_LANES (TILE_VECTORS * WIDTH)
@@ -95,36 +96,54 @@ INLINE float left_element(int tensor, left_matrix left, long element) {
                                           : left.converted[element];
 }
 
-// Sets the first `vectors` of each row of a tile of sums to left @ panel, or adds that. Rows beyond
-// the matrix repeat its last.
-INLINE void multiply_vectors(int tensor, left_matrix left, const floats *panel, floats *sums,
-                             bool adds, int vectors) {
-    floats tile[TILE_ROWS * TILE_VECTORS];
-    left_matrix rows[TILE_ROWS];
+// The product over some steps of the depth, in the first `vectors` of each row of the tile.
+INLINE void multiply_chain(int tensor, const left_matrix *rows, const floats *panel, range steps,
+                           floats *tile, int vectors) {
     UNROLL
     for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
-        tile[i] = adds && i % TILE_VECTORS < vectors ? sums[i] : (floats)(0);
-    UNROLL
-    for (int r = 0; r < TILE_ROWS; r++)
-        rows[r] = rows_from(left, min(r, left.place.outer - 1));
-    for (long k = 0; k < left.place.depth; k++) {
+        tile[i] = 0;
+    for (long k = steps.begin; k < steps.end; k++) {
         UNROLL
         for (int r = 0; r < TILE_ROWS; r++) {
-            float factor = left_element(tensor, rows[r], k * left.place.depth_step);
+            float factor = left_element(tensor, rows[r], k * rows[0].place.depth_step);
             UNROLL
             for (int v = 0; v < TILE_VECTORS; v++)
                 if (v < vectors)
                     tile[r * TILE_VECTORS + v] += factor * panel[k * TILE_VECTORS + v];
         }
     }
+}
+
+// Sets the first `vectors` of each row of a tile of sums to left @ panel, or adds that. It sums in
+// chains of the given length. Rows beyond the matrix repeat its last.
+INLINE void multiply_vectors(int tensor, left_matrix left, const floats *panel, floats *sums,
+                             bool adds, int chain, int vectors) {
+    left_matrix rows[TILE_ROWS];
     UNROLL
-    for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
-        if (i % TILE_VECTORS < vectors)
-            sums[i] = tile[i];
+    for (int r = 0; r < TILE_ROWS; r++)
+        rows[r] = rows_from(left, min(r, left.place.outer - 1));
+    int k = 0;
+    NO_UNROLL
+    do {
+        floats tile[TILE_ROWS * TILE_VECTORS];
+        multiply_chain(tensor, rows, panel, (range){k, min(k + chain, left.place.depth)}, tile,
+                       vectors);
+        if (adds || k > 0) {
+            UNROLL
+            for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
+                if (i % TILE_VECTORS < vectors)
+                    tile[i] += sums[i];
+        }
+        UNROLL
+        for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
+            if (i % TILE_VECTORS < vectors)
+                sums[i] = tile[i];
+        k += chain;
+    } while (k < left.place.depth);
 }
 
 INLINE void multiply_tile(int tensor, left_matrix left, const floats *panel, floats *sums,
-                          bool adds) {
-    multiply_vectors(tensor, left, panel, sums, adds, TILE_VECTORS);
+                          bool adds, int chain) {
+    multiply_vectors(tensor, left, panel, sums, adds, chain, TILE_VECTORS);
 }
 #endif

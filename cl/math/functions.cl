@@ -15,29 +15,46 @@ INLINE floats limited(floats x, float low, float high) {
 #define GELU_LINEAR 1.5957691216F
 #define GELU_CUBIC 0.0713548162726F
 
-// The one exponential, at most 1, that an activation and its slope are built on. The functions
-// below take it as `small`.
+// In a tail, an exponential that is below f32's normal range still makes a normal result, once it
+// is multiplied by x or a slope. So it is kept times 2^8, and scaled back by this at the end.
+#define SCALE_BACK 0x1p-8F
+
+INLINE floats scaled_tail(floats exponent) {
+    return scaled_exp(exponent, 127 + 8, LOG_OF_LEAST - 8 * M_LN2_F);
+}
+
+// The one exponential, at most 1 before its scaling, that an activation and its slope are built on.
+// The functions below take it as `small`.
 INLINE floats small_exponential(floats x) {
     switch (FUNCTION) {
     case OCELLUS_UNARY_GELU:
-        return exp_of_negative(-0.5F * x * x);
+        return scaled_tail(-0.5F * x * x);
     case OCELLUS_UNARY_GELU_TANH:
-        return exp_of_negative(-fabs(x * (GELU_LINEAR + GELU_CUBIC * x * x)));
+        return scaled_tail(-fabs(x * (GELU_LINEAR + GELU_CUBIC * x * x)));
     case OCELLUS_UNARY_TANH:
-        return exp_of_negative(-2 * fabs(x));
+        return scaled_tail(-2 * fabs(x));
     default:
-        return exp_of_negative(-fabs(x));
+        return scaled_tail(-fabs(x));
     }
 }
 
-// sigmoid(u), where u has x's sign and `small` is exp(-|u|).
-INLINE floats sigmoid(floats x, floats small) {
-    return (x < 0 ? small : (floats)(1)) / (1 + small);
+// Every activation has reached its limit of 0 long before this. Infinity times that would be NaN.
+INLINE floats above_minus_infinity(floats x) {
+    return x < -200 ? (floats)(-200) : x;
 }
 
-// sigmoid * (1 - sigmoid) would cancel for a large number.
-INLINE floats sigmoid_slope(floats small) {
-    return small / ((1 + small) * (1 + small));
+// x * sigmoid(u), where u has x's sign and `small` is from exp(-|u|).
+INLINE floats times_sigmoid(floats x, floats small) {
+    return (x < 0 ? above_minus_infinity(x) * small * SCALE_BACK : x) / (1 + small * SCALE_BACK);
+}
+
+// sigmoid(u) and its slope, both scaled. sigmoid * (1 - sigmoid) would cancel for a large number.
+INLINE floats scaled_sigmoid(floats x, floats small) {
+    return (x < 0 ? small : (floats)(1 / SCALE_BACK)) / (1 + small * SCALE_BACK);
+}
+
+INLINE floats scaled_sigmoid_slope(floats small) {
+    return small / ((1 + small * SCALE_BACK) * (1 + small * SCALE_BACK));
 }
 
 // (tanh(x) / x - 1) / x^2 as a series in x^2, for small x, where exponentials would cancel.
@@ -50,7 +67,7 @@ constant float tanh_series[] = {-1.0F / 3,
                                 -929569.0F / 638512875.0F};
 
 INLINE floats hyperbolic_tangent(floats x, floats small) {
-    floats far = (1 - small) / (1 + small);
+    floats far = (1 / SCALE_BACK - small) / (1 / SCALE_BACK + small);
     floats near = x + x * (x * x) * POLYNOMIAL(x * x, tanh_series);
     return fabs(x) < 0.5F ? near : (x < 0 ? -far : far);
 }
@@ -62,9 +79,20 @@ constant float tail_ratio[] = {0.0997468978F,  0.0995119512F, 0.0953550711F, 0.0
                                0.0844940096F,  0.0167401321F, 0.0235923175F, 0.0552849285F,
                                -0.0643372834F, 0.0168642085F};
 
-INLINE floats gaussian_below(floats x, floats small) {
+// The tail beyond |x|, over `small`'s unscaled exponential.
+INLINE floats gaussian_tail_ratio(floats x) {
     floats t = 4 / (4 + fabs(x));
-    floats tail = (small * t) * POLYNOMIAL_BY_PAIRS(t, tail_ratio);
+    return t * POLYNOMIAL_BY_PAIRS(t, tail_ratio);
+}
+
+// GELU is max(x, 0) less |x| times the tail.
+INLINE floats gelu(floats x, floats small) {
+    floats tail = -above_minus_infinity(-fabs(x)) * gaussian_tail_ratio(x) * small;
+    return (x < 0 ? (floats)(-0.0F) : x) - tail * SCALE_BACK;
+}
+
+INLINE floats gelu_slope(floats x, floats small) {
+    floats tail = (gaussian_tail_ratio(x) - 0.3989422804F * fabs(x)) * small * SCALE_BACK;
     return x < 0 ? tail : 1 - tail;
 }
 
@@ -73,17 +101,16 @@ INLINE floats function_given(floats x, floats small) {
     case OCELLUS_UNARY_RELU:
         return x < 0 ? (floats)(0) : x;
     case OCELLUS_UNARY_GELU:
-        return x * gaussian_below(x, small);
+        return gelu(x, small);
     case OCELLUS_UNARY_GELU_TANH:
-        return x * sigmoid(x, small);
     case OCELLUS_UNARY_SILU:
-        return x * sigmoid(x, small);
+        return times_sigmoid(x, small);
     case OCELLUS_UNARY_SIGMOID:
-        return sigmoid(x, small);
+        return scaled_sigmoid(x, small) * SCALE_BACK;
     case OCELLUS_UNARY_TANH:
         return hyperbolic_tangent(x, small);
     case OCELLUS_UNARY_HARD_SWISH:
-        return x * (limited(x + 3, 0, 6) * (1.0F / 6));
+        return above_minus_infinity(x) * (limited(x + 3, 0, 6) * (1.0F / 6));
     case OCELLUS_UNARY_EXP:
         return exponential(x);
     case OCELLUS_UNARY_LOG:
@@ -113,17 +140,25 @@ INLINE floats slope_at(floats x) {
     case OCELLUS_UNARY_RELU:
         return x > 0 ? (floats)(1) : (x <= 0 ? (floats)(0) : x);
     case OCELLUS_UNARY_GELU:
-        return gaussian_below(x, small) + 0.3989422804F * x * small;
+        return gelu_slope(x, small);
     case OCELLUS_UNARY_GELU_TANH:
-        return sigmoid(x, small) +
-               x * (GELU_LINEAR + 3 * GELU_CUBIC * x * x) * sigmoid_slope(small);
+        return SCALE_BACK * (scaled_sigmoid(x, small) + x * (GELU_LINEAR + 3 * GELU_CUBIC * x * x) *
+                                                            scaled_sigmoid_slope(small));
     case OCELLUS_UNARY_SILU:
-        return sigmoid(x, small) + x * sigmoid_slope(small);
+        return SCALE_BACK * (scaled_sigmoid(x, small) + x * scaled_sigmoid_slope(small));
     case OCELLUS_UNARY_SIGMOID:
-        return sigmoid_slope(small);
+        return SCALE_BACK * scaled_sigmoid_slope(small);
     case OCELLUS_UNARY_TANH:
-        return 4 * sigmoid_slope(small);
+        return 4 * SCALE_BACK * scaled_sigmoid_slope(small);
     default:
         return x <= -3 ? (floats)(0) : (x >= 3 ? (floats)(1) : x * (1.0F / 3) + 0.5F);
     }
+}
+
+// Where an activation is flat, it passes nothing on, not even an infinite or NaN gradient.
+INLINE floats gradient_at(floats x, floats gradient) {
+    floats passed = gradient * slope_at(x);
+    if (FUNCTION == OCELLUS_UNARY_RELU)
+        return x <= 0 ? (floats)(0) : passed;
+    return FUNCTION == OCELLUS_UNARY_HARD_SWISH ? (x <= -3 ? (floats)(0) : passed) : passed;
 }

@@ -2,6 +2,7 @@
 // without compensation and pass only its sum here. So the error depends on the length of a block
 // alone, and the cost of compensating is spread over the block.
 #include "cl/families/reductions.cl"
+#include "cl/math/chains.h"
 
 enum { BLOCK = 32 };
 
@@ -16,6 +17,14 @@ INLINE void add_compensated(floats *total, floats *excess, floats term) {
     floats next = *total + corrected;
     // An infinite total would turn its excess, and then itself, into NaN.
     *excess = if_finite(next, (next - *total) - corrected, 0);
+    *total = next;
+}
+
+// The same compensation with no third variable: moves `recent` into `total`, except for what that
+// addition rounds away. The next terms are added to this remainder, in place of zero.
+INLINE void carry(floats *total, floats *recent) {
+    floats next = *total + *recent;
+    *recent = if_finite(next, (*total - next) + *recent, 0);
     *total = next;
 }
 

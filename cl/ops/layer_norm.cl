@@ -3,6 +3,9 @@
 // The variance comes from a second pass, since avg(x^2) - mean^2 cancels when the mean is large.
 // Even the first pass's mean is rounded, and beside a small deviation that matters. So it serves
 // only as a center: the second pass also averages x - center, which is the error of that center.
+//
+// The first pass in turn averages the distances from the row's first element. So the center of a
+// constant row is exact, and no rounding error of a huge mean is squared.
 #include "cl/ops/layer_norm.h"
 
 #define PASSES 2
@@ -13,7 +16,12 @@
 enum { CENTER, CORRECTION, VARIANCE, SCALE };
 
 INLINE summary begin_row(cursor at) {
-    return empty_summary();
+    summary row = empty_summary();
+    if (column_count(at) > 0) {
+        floats first = LANES_ARE_ROWS ? load(at, X) : (floats)(first_lane(load(at, X)));
+        row.of[CENTER] = if_finite(first, first, 0);
+    }
+    return row;
 }
 
 INLINE element load_element(cursor at, summary row) {
@@ -22,7 +30,7 @@ INLINE element load_element(cursor at, summary row) {
 
 INLINE pair terms(int pass, element e, summary row) {
     floats deviation = e.of[X] - row.of[CENTER];
-    return pass == 0 ? (pair){e.of[X], 0} : (pair){deviation, deviation * deviation};
+    return (pair){deviation, pass == 0 ? (floats)(0) : deviation * deviation};
 }
 
 // An infinite mean has NaN for its correction, and must stay infinite.
@@ -32,13 +40,13 @@ INLINE floats mean_of(summary row) {
 
 INLINE pair terms_of_part(int pass, summary part, summary row) {
     floats deviation = (part.of[CENTER] - row.of[CENTER]) + part.of[CORRECTION];
-    return pass == 0 ? (pair){mean_of(part), 0}
+    return pass == 0 ? (pair){mean_of(part) - row.of[CENTER], 0}
                      : (pair){deviation, part.of[VARIANCE] + deviation * deviation};
 }
 
 INLINE summary conclude(int pass, pair averages, summary row, cursor at) {
     if (pass == 0) {
-        row.of[CENTER] = averages.first;
+        row.of[CENTER] += averages.first;
         return row;
     }
     floats variance = averages.second - averages.first * averages.first;

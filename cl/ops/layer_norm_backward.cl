@@ -3,19 +3,34 @@
 // g = dy * weight:
 //
 //     dx = rstd * (g - avg(g) - h * avg(g * h))
+//
+// The saved mean is rounded, which shifts every h if the mean is large beside the deviation. So a
+// first pass averages h, which should give 0, and the rest subtracts what it gives.
 #include "cl/ops/layer_norm_backward.h"
 
-#define PASSES 1
+#define PASSES 2
 #define COLUMN_SUMS 2
 #define MAIN_OUTPUT DX
 #define ROW_INPUTS ((1 << DY) | (1 << X))
 #include "cl/families/rows/column_sums.cl"
 
-enum { CENTER, SCALE, AVERAGE_G, AVERAGE_GH };
+enum { SHIFT, AVERAGE_H, CENTER, SCALE, AVERAGE_G, AVERAGE_GH };
 enum { GRADIENT, G, H };
 
 INLINE summary begin_row(cursor at) {
-    return (summary){{load(at, MEAN), load(at, RSTD)}};
+    summary row = empty_summary();
+    row.of[CENTER] = load(at, MEAN);
+    row.of[SCALE] = load(at, RSTD);
+    return row;
+}
+
+// The mean, in deviations.
+INLINE floats offset_of(summary row) {
+    return fabs(row.of[CENTER] * row.of[SCALE]);
+}
+
+INLINE ints needs_first_pass(summary row) {
+    return offset_of(row) > 2;
 }
 
 INLINE element load_element(cursor at, summary row) {
@@ -24,29 +39,43 @@ INLINE element load_element(cursor at, summary row) {
     return (element){{dy, g, (load(at, X) - row.of[CENTER]) * row.of[SCALE]}};
 }
 
+INLINE floats h_of(element e, summary row) {
+    return e.of[H] - row.of[SHIFT];
+}
+
 INLINE pair terms(int pass, element e, summary row) {
-    return (pair){e.of[G], e.of[G] * e.of[H]};
+    return pass == 0 ? (pair){e.of[H], 0} : (pair){e.of[G], e.of[G] * h_of(e, row)};
 }
 
 INLINE pair terms_of_part(int pass, summary part, summary row) {
-    return (pair){part.of[AVERAGE_G], part.of[AVERAGE_GH]};
+    floats further = part.of[SHIFT] - row.of[SHIFT];
+    return pass == 0
+               ? (pair){part.of[AVERAGE_H], 0}
+               : (pair){part.of[AVERAGE_G], part.of[AVERAGE_GH] + part.of[AVERAGE_G] * further};
 }
 
 INLINE summary conclude(int pass, pair averages, summary row, cursor at) {
+    if (pass == 0) {
+        // More than a few roundings is no rounding error, but another mean that the caller chose.
+        ints is_rounding = fabs(averages.first) <= 0x1p-21F * offset_of(row);
+        row.of[AVERAGE_H] = averages.first;
+        row.of[SHIFT] = is_rounding ? averages.first : (floats)(0);
+        return row;
+    }
     row.of[AVERAGE_G] = averages.first;
     row.of[AVERAGE_GH] = averages.second;
     return row;
 }
 
 INLINE floats result(cursor at, element e, summary row) {
-    return row.of[SCALE] * (e.of[G] - row.of[AVERAGE_G] - e.of[H] * row.of[AVERAGE_GH]);
+    return row.of[SCALE] * (e.of[G] - row.of[AVERAGE_G] - h_of(e, row) * row.of[AVERAGE_GH]);
 }
 
 INLINE void end_row(cursor at, summary row) {
 }
 
-INLINE pair column_terms(element e) {
-    return (pair){e.of[GRADIENT] * e.of[H], e.of[GRADIENT]};
+INLINE pair column_terms(element e, summary row) {
+    return (pair){e.of[GRADIENT] * h_of(e, row), e.of[GRADIENT]};
 }
 
 INLINE void store_column_sums(cursor at, pair sums) {

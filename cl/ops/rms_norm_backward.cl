@@ -42,7 +42,7 @@ INLINE floats result(cursor at, element e, summary row) {
 INLINE void end_row(cursor at, summary row) {
 }
 
-INLINE pair column_terms(element e) {
+INLINE pair column_terms(element e, summary row) {
     return (pair){e.of[GRADIENT] * e.of[H], 0};
 }
 

@@ -8,5 +8,5 @@
 INLINE void apply(cursor at) {
     prefetch_ahead(at, DY);
     prefetch_ahead(at, X);
-    store(at, DX, load(at, DY) * slope_at(load(at, X)));
+    store(at, DX, gradient_at(load(at, X), load(at, DY)));
 }

@@ -6,6 +6,11 @@
 typedef ocellus_layer_norm_backward_args args_type;
 ASSERT_ENDS_WITH(args_type, normalized_rank);
 
+static void arrange(problem *p) {
+    arrange_normalized_axes(p);
+    p->sums_need_first_pass = problem_has(p, DWEIGHT);
+}
+
 extern const kernel_source layer_norm_backward_source;
 
 const descriptor layer_norm_backward_descriptor = {
@@ -29,7 +34,7 @@ const descriptor layer_norm_backward_descriptor = {
     .scalars = {[NORMALIZED_RANK] = {FIELD(args_type, normalized_rank), INTEGER}},
     .primary = X,
     .check = check_normalized_rank,
-    .arrange = arrange_normalized_axes,
+    .arrange = arrange,
     .variants = column_sum_variants,
 };
 

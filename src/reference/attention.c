@@ -56,7 +56,7 @@ static expectation score_of(const inputs *in, int64_t row, int64_t key) {
     for (int64_t d = 0; d < depth; d++)
         add_term(&terms, in->scale * host_get(&q, d) * host_get(&k, d));
     return (expectation){terms.sum + bias,
-                         product_error(depth) * terms.magnitude + ROUNDING * fabs(bias)};
+                         sum_error(depth) * terms.magnitude + ROUNDING * fabs(bias)};
 }
 
 // One element of y, before it is divided by the total weight.
@@ -98,10 +98,10 @@ static void compute_row(const reference_call *call, const inputs *in, int64_t ro
         abort();
     sum_values(in, row, scores, sums);
     double weight = sums[columns].terms.sum == 0 ? 1 : sums[columns].terms.sum;
-    double weight_error = sums[columns].error / weight + product_error(keys);
+    double weight_error = sums[columns].error / weight + sum_error(keys);
     for (int64_t c = 0; c < columns; c++) {
         double value = sums[c].terms.sum / weight;
-        double error = (sums[c].error + product_error(keys) * sums[c].terms.magnitude) / weight;
+        double error = (sums[c].error + sum_error(keys) * sums[c].terms.magnitude) / weight;
         expect_real(call, tensor_named(call, "y"), row * columns + c, value,
                     error + fabs(value) * weight_error);
     }

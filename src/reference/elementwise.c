@@ -1,6 +1,8 @@
 // Unary and binary functions.
 #include "reference/functions.h"
 
+#include <float.h>
+
 static int function_of(const reference_call *call) {
     return (int)scalar_named(call, "function");
 }
@@ -40,7 +42,9 @@ static void compute_unary_backward(const reference_call *call) {
     int function = function_of(call);
     for (EACH_SAMPLED(i, call, host_count(x), 1)) {
         expectation slope = unary_slope(function, host_get(x, i));
-        double gradient = host_get(dy, i);
+        double gradient = unary_is_flat(function, host_get(x, i)) ? 0 : host_get(dy, i);
+        // A slope below f32's normal range may be flushed before it is multiplied.
+        slope.bound += fabs(slope.value) < 2 * FLT_MIN ? fabs(slope.value) : 0;
         expect_real(call, dx, i, gradient * slope.value,
                     fabs(gradient) * (slope.bound + ROUNDING * fabs(slope.value)));
     }
@@ -50,7 +54,7 @@ const reference unary_backward_reference = {spread_x, compute_unary_backward};
 
 static expectation of_floats(int function, double a, double b) {
     if (function == OCELLUS_BINARY_DIVIDE)
-        return (expectation){a / b, 5 * ROUNDING * fabs(a / b)};
+        return (expectation){a / b, DIVISION * fabs(a / b)};
     if (isnan(a) || isnan(b))
         return (expectation){NAN};
     if (function == OCELLUS_BINARY_MIN || function == OCELLUS_BINARY_MAX)

@@ -1,7 +1,5 @@
 #include "reference/functions.h"
 
-#include <float.h>
-
 // A factor from 0 to 1, of which most activations are x times one.
 typedef struct gate {
     double open, slope;
@@ -21,16 +19,13 @@ static gate gate_of(int function, double x) {
     return logistic(x, 1);
 }
 
-// OpenCL allows its roots, logarithms and divisions up to 3 units in the last place.
 static expectation within(double value, double roundings) {
     return (expectation){value, roundings * ROUNDING * fabs(value)};
 }
 
-// A gate may be flushed to zero before it is multiplied.
+// A gate that is shut gives 0, even beside an infinite factor.
 static expectation gated(double factor, double share, double exponent) {
-    expectation wanted = within(factor * share, share == 0 ? 0 : 16 + 4 * exponent);
-    wanted.bound += fmin(fabs(factor), 1e4) * FLT_MIN;
-    return wanted;
+    return share == 0 ? within(0, 0) : within(factor * share, 16 + 4 * exponent);
 }
 
 expectation unary_value(int function, double x) {
@@ -45,15 +40,15 @@ expectation unary_value(int function, double x) {
     case OCELLUS_UNARY_TANH:
         return within(tanh(x), 12);
     case OCELLUS_UNARY_HARD_SWISH:
-        return within(x * fmin(fmax(x + 3, 0), 6) / 6, 4);
+        return within(x <= -3 ? 0 : x * fmin(x + 3, 6) / 6, 4);
     case OCELLUS_UNARY_EXP:
         return within(exp(x), 3);
     case OCELLUS_UNARY_LOG:
-        return within(log(x), 6);
+        return within(log(x), BUILT_IN / ROUNDING);
     case OCELLUS_UNARY_SQRT:
-        return within(sqrt(x), 6);
+        return within(sqrt(x), BUILT_IN / ROUNDING);
     case OCELLUS_UNARY_RSQRT:
-        return within(1 / sqrt(x), 6);
+        return within(1 / sqrt(x), BUILT_IN / ROUNDING);
     case OCELLUS_UNARY_ABS:
         return within(fabs(x), 0);
     case OCELLUS_UNARY_NEGATE:
@@ -61,6 +56,11 @@ expectation unary_value(int function, double x) {
     default:
         return gated(x, g.open, x < 0 && function != OCELLUS_UNARY_SILU ? g.exponent : 0);
     }
+}
+
+bool unary_is_flat(int function, double x) {
+    return (function == OCELLUS_UNARY_RELU && x <= 0) ||
+           (function == OCELLUS_UNARY_HARD_SWISH && x <= -3);
 }
 
 expectation unary_slope(int function, double x) {

@@ -5,3 +5,6 @@
 
 expectation unary_value(int function, double x);
 expectation unary_slope(int function, double x);
+
+// Whether an activation is constant around x, so that its gradient is 0 whatever comes in.
+bool unary_is_flat(int function, double x);

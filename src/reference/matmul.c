@@ -35,13 +35,13 @@ static void compute(const reference_call *call) {
     int64_t depth = a.shape[a.rank - 1];
     // A multiplication costs far less than an element of other operators, so the sample has more.
     for (EACH_SAMPLED(i, call, host_count(c), depth / 32)) {
-        term_sum product = dot_product(&a, &b, i);
+        term_sum product = alpha == 0 ? (term_sum){0} : dot_product(&a, &b, i);
         term_sum added = {0};
         add_term(&added, beta == 0 ? 0 : beta * host_get(c, i));
         add_term(&added, given_bias ? host_get(&bias, i) : 0);
         double sum = alpha * product.sum + added.sum;
         double error =
-            product_error(depth) * fabs(alpha) * product.magnitude + 4 * ROUNDING * added.magnitude;
+            sum_error(depth) * fabs(alpha) * product.magnitude + 4 * ROUNDING * added.magnitude;
         expectation wanted = unary_value(activation, sum);
         // No activation is steeper than 1.5.
         expect_real(call, c, i, wanted.value, wanted.bound + (activation ? 1.5 : 1) * error);

@@ -80,11 +80,11 @@ static void prepare_beta(const reference_call *call) {
 static expectation beta_of(expectation log_x, expectation log_y, bool in_logs) {
     double log_ratio = log_y.value - log_x.value;
     if (!isfinite(log_ratio))
-        return (expectation){1 / (1 + exp(log_ratio))};
-    double error = log_x.bound + log_y.bound + ROUNDING * (in_logs ? 100 : 4);
+        return (expectation){1 / (1 + exp(log_ratio)), log_ratio < 0 ? DIVISION : 0};
+    double error = log_x.bound + log_y.bound + DIVISION + (in_logs ? 100 * ROUNDING : 0);
     double least = 1 / (1 + exp(log_ratio + error));
     double most = 1 / (1 + exp(log_ratio - error));
-    return (expectation){(least + most) / 2, (most - least) / 2 + 4 * ROUNDING * most};
+    return (expectation){(least + most) / 2, (most - least) / 2 + (ROUNDING + DIVISION) * most};
 }
 
 static void compute_beta(const reference_call *call) {

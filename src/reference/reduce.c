@@ -43,7 +43,9 @@ static expectation sum_of(const host_tensor *row, int function) {
         add_term(&terms, function == OCELLUS_REDUCE_SUM_OF_SQUARES ? value * value : value);
     }
     double divisor = function == OCELLUS_REDUCE_MEAN ? (double)count : 1;
-    return (expectation){terms.sum / divisor, sum_error(count) * terms.magnitude / divisor};
+    double dividing = function == OCELLUS_REDUCE_MEAN ? DIVISION * fabs(terms.sum) : 0;
+    return (expectation){terms.sum / divisor,
+                         (sum_error(count) * terms.magnitude + dividing) / divisor};
 }
 
 static void compute(const reference_call *call) {

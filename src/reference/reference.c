@@ -54,11 +54,7 @@ int64_t varied_count(const host_tensor *tensor) {
 }
 
 double sum_error(int64_t length) {
-    return product_error(length < 4096 ? length : 4096);
-}
-
-double product_error(int64_t length) {
-    return (8 + sqrt((double)length)) * ROUNDING;
+    return (8 + sqrt(fmin((double)length, 4096))) * ROUNDING;
 }
 
 // The finaliser of SplitMix64.

@@ -77,13 +77,14 @@ int64_t varied_count(const host_tensor *tensor);
 // The relative error of one rounding to f32.
 #define ROUNDING 0x1p-24
 
-// The error allowed in a sum of `length` terms, relative to the sum of their magnitudes. Errors
-// of random sign grow with the root of the length. The bound stops growing at 4096 terms, so a
-// kernel has to cut longer sums up or compensate them.
-double sum_error(int64_t length);
+// What OpenCL allows its embedded profile, which is a little more than the full one: 3 units in
+// the last place for a division, and 4 for sqrt, rsqrt and log. Such a unit is up to two roundings.
+#define DIVISION (6 * ROUNDING)
+#define BUILT_IN (8 * ROUNDING)
 
-// The same for the sums of a matrix product, which like BLAS's are not compensated.
-double product_error(int64_t length);
+// The error allowed in a sum of `length` terms, relative to the sum of their magnitudes. It stops
+// growing at 4096 terms. A kernel keeps it by summing in chains, as cl/math/chains.h says.
+double sum_error(int64_t length);
 
 // A sum, and the sum of its terms' magnitudes, which its error follows.
 typedef struct term_sum {

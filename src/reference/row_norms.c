@@ -2,6 +2,7 @@
 #include "reference/reference.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 typedef struct row_shape {
     int64_t rows, columns;
@@ -57,7 +58,8 @@ static void compute_forward(const reference_call *call, bool centers) {
         double rstd = 1 / sqrt(row.variance + scalar_named(call, "epsilon"));
         // The mean's own size counts only at second order: a plain f32 mean would fail.
         double mean_error = centers ? summing * (sqrt(row.variance) + summing * fabs(row.mean)) : 0;
-        double rstd_error = summing / 2 + 6 * ROUNDING + pow(mean_error * rstd, 2) / summing;
+        double rstd_error =
+            (summing + DIVISION) / 2 + BUILT_IN + pow(mean_error * rstd, 2) / summing;
         expect_real(call, tensor_named(call, "mean"), r, row.mean,
                     mean_error + ROUNDING * fabs(row.mean));
         expect_real(call, tensor_named(call, "rstd"), r, rstd, rstd * rstd_error);
@@ -95,9 +97,23 @@ static void prepare_backward(const reference_call *call) {
     }
 }
 
+// What the rounding of the saved mean adds to each h of a row, and how well that can be known.
+static expectation shift_of(const reference_call *call, int64_t r, int64_t columns) {
+    const host_tensor *mean = tensor_named(call, "mean");
+    double saved = mean ? host_get(mean, r) : 0;
+    double rstd = host_get(tensor_named(call, "rstd"), r);
+    double most = 8 * ROUNDING * fabs(saved * rstd);
+    expectation shift = {0, fmin(2 * most, sum_error(columns))};
+    if (fabs(saved * rstd) > 1)
+        shift.value =
+            (moments_of(tensor_named(call, "x"), r * columns, columns, true).mean - saved) * rstd;
+    return fabs(shift.value) <= most ? shift : (expectation){0};
+}
+
 typedef struct backward_inputs {
     const host_tensor *dy, *x, *weight, *mean, *rstd;
     row_shape shape;
+    expectation *shifts; // For each row.
 } backward_inputs;
 
 typedef struct backward_element {
@@ -107,10 +123,11 @@ typedef struct backward_element {
 static backward_element element_at(const backward_inputs *in, int64_t r, int64_t c) {
     int64_t i = r * in->shape.columns + c;
     double dy = host_get(in->dy, i);
+    double deviation = host_get(in->x, i) - (in->mean ? host_get(in->mean, r) : 0);
     return (backward_element){
         .dy = dy,
         .g = in->weight ? dy * host_get(in->weight, c) : dy,
-        .h = (host_get(in->x, i) - (in->mean ? host_get(in->mean, r) : 0)) * host_get(in->rstd, r),
+        .h = deviation * host_get(in->rstd, r) - in->shifts[r].value,
     };
 }
 
@@ -129,8 +146,9 @@ static void compute_dx(const reference_call *call, const backward_inputs *in,
         double rstd = host_get(in->rstd, r);
         for (EACH_SAMPLED(c, call, columns, 1)) {
             backward_element e = element_at(in, r, c);
-            double error =
-                4 * ROUNDING * fabs(e.g) + summing * (g.magnitude + fabs(e.h) * gh.magnitude);
+            double error = 4 * ROUNDING * fabs(e.g) +
+                           summing * (g.magnitude + fabs(e.h) * gh.magnitude) +
+                           in->shifts[r].bound * (fabs(gh.sum) + fabs(e.h * g.sum));
             expect_real(call, dx, r * columns + c, rstd * (e.g - g.sum - e.h * gh.sum),
                         fabs(rstd) * error);
         }
@@ -142,6 +160,11 @@ static void compute_backward(const reference_call *call) {
         tensor_named(call, "dy"),   tensor_named(call, "x"),    tensor_named(call, "weight"),
         tensor_named(call, "mean"), tensor_named(call, "rstd"), shape_of(call),
     };
+    in.shifts = calloc((size_t)in.shape.rows + 1, sizeof *in.shifts);
+    if (!in.shifts)
+        abort();
+    for (int64_t r = 0; r < in.shape.rows; r++)
+        in.shifts[r] = shift_of(call, r, in.shape.columns);
     const host_tensor *dweight = tensor_named(call, "dweight");
     const host_tensor *dbias = tensor_named(call, "dbias");
     if (tensor_named(call, "dx"))
@@ -150,14 +173,18 @@ static void compute_backward(const reference_call *call) {
     for (EACH_SAMPLED(c, call, dweight || dbias ? in.shape.columns : 0, in.shape.rows)) {
         term_sum weighted = {0};
         term_sum plain = {0};
+        double shifting = 0;
         for (int64_t r = 0; r < in.shape.rows; r++) {
             backward_element e = element_at(&in, r, c);
             add_term(&weighted, e.dy * e.h);
             add_term(&plain, e.dy);
+            shifting += fabs(e.dy) * in.shifts[r].bound;
         }
-        expect_real(call, dweight, c, weighted.sum, (summing + 3 * ROUNDING) * weighted.magnitude);
+        expect_real(call, dweight, c, weighted.sum,
+                    (summing + 3 * ROUNDING) * weighted.magnitude + shifting);
         expect_real(call, dbias, c, plain.sum, summing * plain.magnitude);
     }
+    free(in.shifts);
 }
 
 const reference layer_norm_backward_reference = {prepare_backward, compute_backward};

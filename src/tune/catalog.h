@@ -9,8 +9,6 @@
 typedef struct case_table {
     const char *const *checks;     // Small and awkward, for `check` and the tests.
     const char *const *benchmarks; // As large as real ones, for `tune` and `bench`.
-    // Optional. Why the reference's bound does not hold for a problem, or NULL if it does.
-    const char *(*objection)(const problem *p);
 } case_table;
 
 #define LINES(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -145,12 +145,6 @@ static void inspect_memory(const comparer *h, int index) {
     }
 }
 
-ocellus_status judge_admits(const problem *p) {
-    const case_table *cases = catalog_entry_of(p->op)->cases;
-    const char *reason = cases->objection ? cases->objection(p) : NULL;
-    return reason ? FAIL(OCELLUS_UNSUPPORTED, "%s", reason) : OCELLUS_OK;
-}
-
 ocellus_status judge(fixture *f, int64_t sample_size, verdict *out) {
     *out = (verdict){.right = true};
     TRY(fixture_download(f, true));

@@ -11,9 +11,6 @@ typedef struct verdict {
     double worst;     // The greatest error of an element, as a fraction of what it is allowed.
 } verdict;
 
-// Refuses a problem on which a right kernel may be found wrong.
-ocellus_status judge_admits(const problem *p);
-
 // Compares the outputs with the reference: all of them, or a sample if sample_size is not 0. In
 // either case every float must have been written, and nothing else in any buffer may have changed.
 ocellus_status judge(fixture *f, int64_t sample_size, verdict *out);

@@ -76,6 +76,13 @@ TEST(scores_beyond_the_range_of_exp_pick_the_greatest) {
     expect_means(&f, (double[]){217, 217});
 }
 
+TEST(values_whose_sum_overflows_give_infinity) {
+    fixture f = attention_of(2, 2, "");
+    set_values(&f, "q", "0");
+    set_values(&f, "v", "2e38 -2e38");
+    expect_every_way(&f, "y", "inf -inf", 0);
+}
+
 TEST(lengths_around_tiles_and_blocks) {
     static const int lengths[] = {1, 15, 16, 17, 63, 64, 65, 96, 97, 193};
     for (int i = 0; i < COUNT_OF(lengths); i++)

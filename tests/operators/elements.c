@@ -13,6 +13,11 @@ static const struct {
     {"unary x=37x211 function=gelu_tanh", "-3e38 3e38 inf nan", "0 3e38 inf nan", 1e-7},
     {"unary x=37x211 function=gelu", "-10 -1 0 3e38 nan", "-7.619853e-23 -0.1586553 0 3e38 nan",
      1e-6},
+    {"unary x=37x211 function=gelu", "-inf inf -13", "0 inf -7.952314e-38", 1e-5},
+    {"unary x=37x211 function=gelu_tanh", "-inf -10.0625", "0 -2.853436e-38", 1e-5},
+    {"unary x=37x211 function=silu", "-inf -88 -91 1e-37 inf nan",
+     "0 -5.32805e-37 -2.74312e-38 5e-38 inf nan", 1e-5},
+    {"unary x=37x211 function=hard_swish", "-inf inf", "0 inf", 0},
     {"unary x=37x211 function=relu", "-inf -1 2 inf nan", "0 0 2 inf nan", 0},
     {"unary x=37x211 function=sigmoid", "-inf -200 0 200 inf nan", "0 0 0.5 1 1 nan", 0},
     {"unary x=37x211 function=tanh", "-inf 1e-30 0.5 100 nan", "-1 1e-30 0.46211716 1 nan", 2e-7},
@@ -55,6 +60,14 @@ TEST_LOOP(functions_keep_their_bounds_over_all_magnitudes, OCELLUS_UNARY_NEGATE)
     check_all_magnitudes("unary", _i + 1);
     if (BIT(_i + 1) & ACTIVATIONS)
         check_all_magnitudes("unary_backward", _i + 1);
+}
+
+TEST_LOOP(a_flat_activation_passes_no_gradient_on, 2) {
+    fixture f =
+        fixture_of(format("unary_backward x=37x211 function=%s", _i ? "hard_swish" : "relu").chars);
+    set_values(&f, "x", "-5 -5 -inf 5 nan");
+    set_values(&f, "dy", "inf nan -inf inf 1");
+    expect_every_way(&f, "dx", "0 0 0 inf nan", 0);
 }
 
 TEST(min_and_max_keep_a_nan_on_either_side) {

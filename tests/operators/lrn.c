@@ -24,6 +24,10 @@ static const struct {
      "0.11111111 -0.11111111 0"},
     // An infinite sum has the power zero.
     {3, "size=3 k=1 alpha=1 beta=0.75", "inf 1 1", "nan 0 0.43869134"},
+    // An overflow does not pass for that, whether of a square, of their sum or of alpha times it.
+    {3, "size=3 k=1 alpha=1 beta=0.5", "2e19 1 1", "nan nan 0.577350", "1 1 1", "nan nan nan"},
+    {2, "size=3 k=1 alpha=1 beta=0.75", "1.5e19 1.5e19", "nan nan"},
+    {2, "size=41 k=1 alpha=1e20 beta=1.3", "1e10 1", "nan nan"},
     // A NaN reaches no further than its window.
     {5, "size=3 k=1 alpha=1 beta=0.5", "nan 1 1 1 1", "nan nan 0.5 0.5 0.577350"},
 };

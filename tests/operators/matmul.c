@@ -57,3 +57,19 @@ TEST(batches_that_share_their_weights_are_one_tall_product) {
     ck_assert(signature_equal(&keys[0], &keys[1]));
     ck_assert(keys[0].kind != keys[2].kind);
 }
+
+TEST_LOOP(an_alpha_of_zero_leaves_a_and_b_unread, 3) {
+    static const char *const types[] = {"f32", "f16", "bf16"};
+    fixture f = fixture_of(format("matmul a=%s:20x40 b=40x30 alpha=0 beta=1", types[_i]).chars);
+    set_values(&f, "a", "nan");
+    set_values(&f, "b", "1 inf");
+    set_values(&f, "c", "5");
+    expect_every_way(&f, "c", "5", 0);
+}
+
+TEST(an_activation_of_minus_infinity_is_its_limit) {
+    fixture f = fixture_of("matmul a=20x1 b=1x30 activation=silu");
+    set_values(&f, "a", "1");
+    set_values(&f, "b", "-inf -88");
+    expect_every_way(&f, "c", "0 -5.32805e-37", 1e-6);
+}

@@ -159,7 +159,7 @@ static bool draw_problem(const descriptor *op, problem *p) {
         if (op->tensors[t].shape && !(op->tensors[t].optional && one_in(3)) && !draw_tensor(p, t))
             return false;
     draw_aliases(p);
-    return problem_prepare(p) == OCELLUS_OK && p->operations < 2e6 && judge_admits(p) == OCELLUS_OK;
+    return problem_prepare(p) == OCELLUS_OK && p->operations < 2e6;
 }
 
 static way draw_way(const problem *p) {

@@ -60,3 +60,9 @@ TEST_LOOP(a_sum_takes_each_element_once, COUNT_OF(reductions)) {
     set_values(&f, "x", "1");
     expect_every_way(&f, "y", format("%ld", (long)before(&f, "x")->shape[1]).chars, 0);
 }
+
+TEST(a_mean_whose_sum_overflows_is_infinite) {
+    fixture f = fixture_of("reduce x=37x2 y=37x1 function=mean");
+    set_values(&f, "x", "3e38");
+    expect_every_way(&f, "y", "inf", 0);
+}

@@ -101,3 +101,43 @@ TEST(a_long_column_of_equal_terms_stays_within_its_bound) {
         &w.choice));
     check_way(&f, &w);
 }
+
+TEST_LOOP(a_huge_constant_row_gives_zeros, COUNT_OF(shapes) + 1) {
+    fixture f = _i < COUNT_OF(shapes) ? of_shape(_i, "") : fixture_of("layer_norm x=f32:40x3");
+    set_values(&f, "x", "1e30");
+    expect_every_way(&f, "y", "0", 0);
+    set_values(&f, "x", "-3e38");
+    expect_every_way(&f, "y", "0", 0);
+}
+
+// The mean, 10000.0021973, is saved as 10000.0019531. A lone row has dweight = dy * h.
+TEST_LOOP(the_gradients_survive_a_rounded_mean, 4) {
+    static const char *const fields[] = {"1x4 dweight", "1x4 dx dweight", "128x2200 dx dweight",
+                                         "1x300008 dx dweight"};
+    fixture f = fixture_of(format("layer_norm_backward x=f32:%s", fields[_i]).chars);
+    set_values(&f, "x", "10000 10000.001 10000.003 10000.005");
+    set_values(&f, "dy", _i == 2 ? "0.0078125 0 0 0" : "1 0 0 0");
+    set_values(&f, "mean", "10000.0019531");
+    set_values(&f, "rstd", "271.9976");
+    expect_every_way(&f, "dweight", "-0.597651 0 0 0", 2e-6);
+    way_list ways = ways_of(&f.call);
+    for (int i = 0; i < ways.count; i++)
+        check_way(&f, &ways.each[i]);
+}
+
+TEST(a_mean_that_is_not_the_rows_own_is_taken_as_given) {
+    fixture f = fixture_of("layer_norm_backward x=f32:1x4 dweight");
+    set_values(&f, "x", "100 101 102 103");
+    set_values(&f, "dy", "1");
+    set_values(&f, "mean", "100");
+    set_values(&f, "rstd", "1");
+    expect_every_way(&f, "dweight", "0 1 2 3", 0);
+}
+
+TEST(the_gradients_need_no_scratch_if_none_is_allowed) {
+    int64_t limit = context()->target.scratch_limit;
+    context()->target.scratch_limit = 1;
+    check_every_way("layer_norm_backward x=f32:37x50 dx dweight");
+    check_every_way("layer_norm_backward x=f32:37x5 dweight");
+    context()->target.scratch_limit = limit;
+}

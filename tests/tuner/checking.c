@@ -61,14 +61,12 @@ static const char *const equal_terms[] = {
     "matmul a=40x2000/1,0 b=2000x40/0,1",
     "attention q=1x1x20x16 k=1x1x2000x16/0,0,0,1 v=1x1x2000x16/0,0,0,1",
     "attention q=1x1x20x500/0,0,1,0 k=1x1x20x500/0,0,1,0 v=1x1x20x16",
+    "attention q=1x8x1x16 k=1x1x32768x16 v=1x1x32768x16/0,0,0,1 scale=1e-9",
 };
 
-TEST_LOOP(a_problem_beyond_the_bound_is_skipped_and_bars_nothing, COUNT_OF(equal_terms)) {
-    char *out = RUN(0, "ocellus-autotune check '%s' 'fill y=3'", equal_terms[_i]).out;
-    CONTAINS(out, "the error bound does not cover equal terms");
-    CONTAINS(out, "1 passed, 0 failed, 1 skipped");
-    CONTAINS(RUN(1, "ocellus-autotune tune '%s'", equal_terms[_i]).out, "equal terms");
-    RUN(1, "find cache -path '*/barred/*' | grep .");
+TEST_LOOP(equal_terms_are_checked_like_any_others, COUNT_OF(equal_terms)) {
+    CONTAINS(RUN(0, "ocellus-autotune check '%s'", equal_terms[_i]).out,
+             "1 passed, 0 failed, 0 skipped");
 }
 
 static void bar(const char *name) {

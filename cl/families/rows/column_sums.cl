@@ -8,8 +8,12 @@
 #include "cl/math/sums.cl"
 
 // The operator defines these two.
-INLINE pair column_terms(element e);
+INLINE pair column_terms(element e, summary row);
 INLINE void store_column_sums(cursor at, pair sums);
+
+// With two passes, column_terms may use the first entry of the summary that the first pass makes.
+// The operator then says which rows would be inaccurate if that entry were left at 0.
+INLINE ints needs_first_pass(summary row);
 
 INLINE global float *bands_in(cursor at) {
     return (global float *)at.scratch;
@@ -45,7 +49,48 @@ INLINE void store_band(global float *scratch, index band, cursor at, pair sums) 
         store_floats(first + column_count(at), at.lanes, sums.second);
 }
 
+#ifdef FIRST_PASS
+INLINE global float *saved_first_pass(cursor at, work_split split) {
+    return band_sums(bands_in(at), (index)split.bands, at_column(at, 0)) + at.row_number;
+}
+
+INLINE pair reduce_if_needed(cursor at, summary row) {
+    return reduce_range(0, at, (range){0, any_lane(needs_first_pass(row)) ? column_count(at) : 0},
+                        row);
+}
+#endif
+
+#ifdef KERNEL_first_pass
+// Saves each row's entry for sum_columns, in scratch after the bands. A team takes a row.
+KERNEL(first_pass) {
+    DECLARE_EXCHANGE;
+    cursor origin = ORIGIN;
+    cursor at = at_row(origin, min(team_number(), row_count(origin) - 1));
+    summary row = begin_row(at);
+    row =
+        conclude(0, finish_pass(0, reduce_if_needed(at, row), column_count(at), exchange), row, at);
+    if (member() == 0 && team_number() < row_count(origin))
+        *saved_first_pass(at, split) = first_lane(row.of[0]);
+}
+#endif
+
 #ifdef KERNEL_sum_columns
+// What column_terms must know of a row. Without scratch, each work-item makes the first pass
+// itself.
+INLINE summary know_row(cursor at, work_split split) {
+    summary row = begin_row(at);
+#ifdef FIRST_PASS
+    if (FIRST_PASS == SAVED_PASS) {
+        global const float *saved = saved_first_pass(at, split);
+        row.of[0] = LANES_ARE_ROWS ? load_floats(saved, at.lanes) : (floats)(*saved);
+    } else {
+        at.lanes = LANES_ARE_ROWS ? at.lanes : WIDTH;
+        row = conclude(0, finish_pass(0, reduce_if_needed(at, row), column_count(at), 0), row, at);
+    }
+#endif
+    return row;
+}
+
 // The column sums alone, unfused, for any layout. A work-item sums one vector of columns down a
 // band of `tiles_per_item` row tiles. A single band needs no scratch, and goes straight to the
 // outputs.
@@ -66,8 +111,9 @@ KERNEL(sum_columns) {
             pair block = zero_pair();
             for (index stop = min(end, tile + BLOCK); tile < stop; tile++) {
                 cursor at = at_row_tile(top, tile);
+                summary row = know_row(at, split);
                 block = add_pairs(
-                    block, keep_lanes(column_terms(load_element(at, begin_row(at))), 0, at.lanes));
+                    block, keep_lanes(column_terms(load_element(at, row), row), 0, at.lanes));
             }
             add_block(&sum, block);
         }
@@ -81,13 +127,13 @@ KERNEL(sum_columns) {
 #endif
 
 #ifdef KERNEL_item_per_band
-INLINE void add_to_band(global float *sums, cursor at, element e, int from_lane) {
-    pair added = keep_lanes(column_terms(e), from_lane, WIDTH);
+INLINE void add_to_band(global float *sums, cursor at, pair terms, int from_lane) {
+    pair added = keep_lanes(terms, from_lane, WIDTH);
     store_band(sums, 0, at, add_pairs(load_band(sums, 0, at), added));
 }
 
 // Fused, for CPUs. A work-item takes a band of `tiles_per_item` rows through the pipeline, and the
-// first pass over each row also adds its terms to the band's sums, which stay in the cache. So the
+// last pass over each row also adds its terms to the band's sums, which stay in the cache. So the
 // inputs come from memory once.
 KERNEL(item_per_band) {
     cursor origin = ORIGIN;
@@ -121,7 +167,7 @@ KERNEL(group_per_band) {
         element held[HELD];
         summary row = hold_and_summarize(at, end, held, exchange);
         EACH_HELD(i, end) {
-            sums[i] = add_pairs(sums[i], column_terms(held[i]));
+            sums[i] = add_pairs(sums[i], column_terms(held[i], row));
         }
         write_held(at, end, held, row);
     }

@@ -26,7 +26,9 @@ INLINE index held_column(int i) {
 // `end` is the row's length. It is 0 for a team past the last row, which must still reach the
 // work-group's barriers.
 COLLECTIVE summary hold_and_summarize(cursor at, index end, element *held, local float2 *exchange) {
-    summary row = begin_row(at);
+    summary row = empty_summary();
+    if (end > 0)
+        row = begin_row(at);
     EACH_HELD(i, end) {
         held[i] = load_element(at_column(at, held_column(i)), row);
     }

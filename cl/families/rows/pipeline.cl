@@ -25,14 +25,15 @@ typedef struct {
     cursor at[PASSES + 1];
     summary row[PASSES + 1];
     float *kept;
-    global float *band; // The column sums that the first pass adds its row to, or none.
+    global float *band; // The column sums that the last pass adds its row to, or none.
     bool writes;        // Not until the pipeline is full.
     int head;    // The stores run this many columns ahead of the passes, so as to be aligned.
     floats tail; // The last vector of the row that was written before.
 } pipeline;
 
 #ifdef KERNEL_item_per_band
-INLINE void add_to_band(global float *sums, cursor at, element e, int from_lane);
+INLINE void add_to_band(global float *sums, cursor at, pair terms, int from_lane);
+INLINE pair column_terms(element e, summary row);
 #endif
 
 INLINE floats finished_at(const pipeline *stages, index column) {
@@ -50,8 +51,8 @@ INLINE pair terms_in(const pipeline *stages, int pass, index column, int seen) {
     cursor at = at_column(stages->at[pass], column);
     element e = load_element(at, stages->row[pass]);
 #ifdef KERNEL_item_per_band
-    if (pass == 0 && stages->band)
-        add_to_band(stages->band, at, e, seen);
+    if (pass == PASSES - 1 && stages->band)
+        add_to_band(stages->band, at, column_terms(e, stages->row[pass]), seen);
 #endif
     pair found = terms(pass, e, stages->row[pass]);
     if (KEPT_TERMS && pass == PASSES - 1)
@@ -178,7 +179,7 @@ INLINE void pipe_rows(cursor origin, range rows, global float *band) {
             stages.row[stage] = stage > 0 ? stages.row[stage - 1] : begin_row(stages.at[0]);
         }
         index written = newest - PASSES;
-        stages.band = newest < end ? band : 0;
+        stages.band = written + 1 >= first && written + 1 < end ? band : 0;
         stages.writes = written >= first && has(origin, MAIN_OUTPUT);
         run_stages(&stages, streams_seams(origin) && written > first,
                    streams_seams(origin) && written < end - 1);

@@ -60,8 +60,9 @@ INLINE void store_summaries(cursor at, pair reduced, index part, index parts) {
     store_vector(private, float, each[0], reduced.first);
     store_vector(private, float, each[1], reduced.second);
     for (int lane = 0; lane < (LANES_ARE_ROWS ? at.lanes : 1); lane++)
-        vstore4((float4)(each[0][lane], each[1][lane], 0, 0),
-                (size_t)(at.row_number + lane) * parts + part, (global float *)at.scratch);
+        vstore2((float2)(each[0][lane], each[1][lane]), 0,
+                (global float *)at.scratch +
+                    SUMMARY_FLOATS * ((long)(at.row_number + lane) * parts + part));
 }
 
 // A work-item takes `length` columns of a span, which is SPAN_TILES consecutive row tiles.

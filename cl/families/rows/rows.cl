@@ -42,6 +42,7 @@ INLINE floats result(cursor at, element e, summary row);
 INLINE void end_row(cursor at, summary row); // Writes the outputs that have one element per row.
 
 // For split_rows: the reduced terms of a part of the row, from that part's own finished summary.
+// In the first pass, `row` is the first part's.
 INLINE pair terms_of_part(int pass, summary part, summary row);
 
 // For keep_terms: the same as `result`, from the first term of the last pass.

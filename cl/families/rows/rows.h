@@ -9,7 +9,10 @@ typedef struct {
 } work_split;
 
 // A summary is what is known of a row, or of a part of one. It has this many floats.
-enum { SUMMARY_FLOATS = 4 };
+enum { SUMMARY_FLOATS = 6 };
 
 // Scratch has room for this many sums of each column of each band.
 enum { MOST_COLUMN_SUMS = 2 };
+
+// The values of FIRST_PASS: sum_columns finds a row's first pass in scratch, or makes it itself.
+enum { SAVED_PASS, OWN_PASS };

@@ -26,13 +26,20 @@ KERNEL(split_rows) {
 #endif
 
 #ifdef KERNEL_finish_parts
+INLINE summary load_summary(global const float *summaries, index part) {
+    summary loaded;
+    UNROLL
+    for (int i = 0; i < SUMMARY_FLOATS; i++)
+        loaded.of[i] = summaries[SUMMARY_FLOATS * part + i];
+    return loaded;
+}
+
 INLINE pair reduce_parts(int pass, global const float *summaries, index length, index columns,
                          summary row) {
     index parts = columns / length;
     long_sum so_far = {identity_of(REDUCTION(pass)), zero_pair()};
     for (index p = member(); p < parts; p += TEAM) {
-        float4 stored = vload4(p, summaries);
-        pair its = terms_of_part(pass, (summary){{stored.x, stored.y, stored.z, stored.w}}, row);
+        pair its = terms_of_part(pass, load_summary(summaries, p), row);
         range s = columns_of_part(p, parts, length, columns);
         if (REDUCTION(pass) == AVERAGE)
             its =
@@ -53,7 +60,8 @@ KERNEL(finish_parts) {
     cursor at = at_row(origin, team / parts);
     global const float *summaries =
         (global float *)origin.scratch + SUMMARY_FLOATS * (long)(team - team % parts);
-    summary row = begin_row(at);
+    // begin_row might read an input that another team is overwriting.
+    summary row = load_summary(summaries, 0);
     UNROLL
     for (int pass = 0; pass < PASSES; pass++) {
         pair mine = reduce_parts(pass, summaries, (index)split.part_length, columns, row);

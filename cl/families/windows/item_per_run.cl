@@ -33,7 +33,7 @@ INLINE channel_terms terms_at(cursor at) {
     floats excess = 0;
     EACH_IN_WINDOW(c, at, reach_before(at), reach_after(at)) {
         floats x = load(at_column(at, c), X);
-        add_term(&squares, &excess, x * x);
+        add_term(&squares, &excess, marked_square(x));
     }
     return terms_of_channel(at, load(at, X), load(at, GRADIENT), squares);
 }

@@ -70,7 +70,7 @@ INLINE void slide_along(cursor row, index begin, index end) {
         cursor at = at_channel(row, loaded);
         floats x = is_channel(at, loaded) ? zero_past_end(at, load_ahead(at, X)) : (floats)(0);
         push(xs, x);
-        push(squares, x * x);
+        push(squares, marked_square(x));
 
         at = at_channel(row, loaded - REACH * STEP);
         channel_terms here = {0, 0};

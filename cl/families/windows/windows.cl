@@ -59,9 +59,21 @@ INLINE powers powers_of(floats s, float beta) {
     return (powers){QUARTERS == 4 ? 1 / s : pow(s, (floats)(-beta)), 1 / s};
 }
 
+// An infinite s makes the result 0. That is right beside an infinite element, but would hide an
+// overflow. So such an element's square is marked by its sign, and any other infinite s becomes
+// NaN.
+INLINE floats marked_square(floats x) {
+    return fabs(x) == INFINITY ? (floats)(-INFINITY) : x * x;
+}
+
+INLINE floats scale_of(cursor at, floats marked_squares) {
+    floats s = at.scalars->k + at.scalars->alpha * marked_squares;
+    return marked_squares < 0 ? -s : s + 0 * s;
+}
+
 // `gradient` is dy, and is unused in LRN itself.
 INLINE channel_terms terms_of_channel(cursor at, floats x, floats gradient, floats squares) {
-    powers of_s = powers_of(at.scalars->k + at.scalars->alpha * squares, at.scalars->beta);
+    powers of_s = powers_of(scale_of(at, squares), at.scalars->beta);
     if (!BACKWARD)
         return (channel_terms){x * of_s.factor, 0};
     return (channel_terms){gradient * of_s.factor, gradient * of_s.factor * x * of_s.inverse};

@@ -13,62 +13,61 @@ KERNEL(join_parts) {
     if (row >= row_count(origin))
         return;
     cursor at = at_column(at_row(origin, row), (index)get_global_id(0) % column_count(origin));
-    float max_score = -INFINITY;
-    float total = 0;
-    float sum = 0;
+    softmax_state all;
+    start_state(&all);
     for (index part = 0; part < (index)split.parts; part++) {
         global const float *sums = partial_sums(at, part, (index)split.parts);
-        float2 weights = vload2(0, sums + column_count(origin));
-        float rescale = raise_max_score(&max_score, weights.x);
-        total = total * rescale + weights.y * weight_of(weights.x, max_score);
-        sum = sum * rescale + sums[at.column] * weight_of(weights.x, max_score);
+        float2 center_and_total = vload2(0, sums + column_count(origin));
+        make_room(&all, center_and_total.x);
+        float weight = weight_of(center_and_total.x, all.center);
+        all.recent[0] += weight * sums[at.column];
+        all.recent[TOTAL] += weight * center_and_total.y;
+        settle(&all);
     }
-    store(at, Y, normalized(sum, total));
+    store(at, Y, normalized(all.settled[0], all.settled[TOTAL]));
 }
 #endif
 
 #ifdef KERNEL_plain
-// The online softmax over a range of keys, for `count` columns of y from the cursor's on.
-INLINE softmax_state attend_to_keys(cursor at, int count, range keys) {
-    softmax_state so_far = EMPTY_STATE;
-    for (index key = keys.begin; key < keys.end; key++) {
-        float score = 0;
-        for (index d = 0; d < (index)at.scalars->key_depth; d++)
-            score += at.scalars->scale * load_at_depth(at, Q, at.row[Q], d) *
-                     load_at_depth(at, K, at_key(at, K, key), d);
-        float weight = weigh_key(&so_far, at, key, score);
-        for (int i = 0; i < count && weight != 0; i++)
-            so_far.sums[i] += weight * load_at_depth(at, V, at_key(at, V, key), at.column + i);
+INLINE float score_key(cursor at, index key) {
+    index depth = (index)at.scalars->key_depth;
+    float score = 0;
+    float recent = 0;
+    for (index d = 0; d < depth; carry(&score, &recent))
+        for (index stop = min(d + BLOCK, depth); d < stop; d++)
+            recent += at.scalars->scale * load_at_depth(at, Q, at.row[Q], d) *
+                      load_at_depth(at, K, at_key(at, K, key), d);
+    return masked(at, key, score);
+}
+
+// Makes `count` columns of y from the cursor's on, from the keys before `end`.
+INLINE void attend(cursor at, int count, index end) {
+    softmax_state state;
+    start_state(&state);
+    for (index key = 0; key < end; settle(&state)) {
+        for (index stop = min(key + CHAIN_KEYS, end); key < stop; key++) {
+            float score = score_key(at, key);
+            make_room(&state, score);
+            float weight = add_weight(&state, score);
+            for (int i = 0; i < count && weight != 0; i++)
+                state.recent[i] += weight * load_at_depth(at, V, at_key(at, V, key), at.column + i);
+        }
     }
-    return so_far;
+    for (int i = 0; i < count; i++)
+        store(at_column(at, at.column + i), Y, normalized(state.settled[i], state.settled[TOTAL]));
 }
 
-INLINE void merge_states(softmax_state *all, softmax_state part) {
-    float rescale = raise_max_score(&all->max_score, part.max_score);
-    float weight = weight_of(part.max_score, all->max_score);
-    all->total = all->total * rescale + part.total * weight;
-    for (int i = 0; i < VALUE_DEPTH; i++)
-        all->sums[i] = all->sums[i] * rescale + part.sums[i] * weight;
-}
-
-// For any depth and length. A work-item makes VALUE_DEPTH elements of one query's result, and
-// computes all of that query's scores for itself. It sums in two levels, within blocks of keys and
-// then over the blocks, so that rounding errors stay small.
+// For any depth. A work-item makes HELD elements of one query's result, and computes all of that
+// query's scores for itself.
 KERNEL(plain) {
-    enum { BLOCK_KEYS = 4096 };
     cursor origin = ORIGIN;
-    index per_row = divide_up(column_count(origin), VALUE_DEPTH);
+    index per_row = divide_up(column_count(origin), HELD);
     for (index item = (index)get_global_id(0); item < row_count(origin) * per_row;
          item += (index)get_global_size(0)) {
         band query = band_at(origin, item / per_row, 1);
-        cursor at = at_column(query.top, item % per_row * VALUE_DEPTH);
-        int count = (int)min(column_count(origin) - at.column, (index)VALUE_DEPTH);
-        index end = keys_seen(at, query.first);
-        softmax_state all = EMPTY_STATE;
-        for (index key = 0; key < end; key += BLOCK_KEYS)
-            merge_states(&all, attend_to_keys(at, count, (range){key, min(key + BLOCK_KEYS, end)}));
-        for (int i = 0; i < count; i++)
-            store(at_column(at, at.column + i), Y, normalized(all.sums[i], all.total));
+        cursor at = at_column(query.top, item % per_row * HELD);
+        attend(at, (int)min(column_count(origin) - at.column, (index)HELD),
+               keys_seen(at, query.first));
     }
 }
 #endif

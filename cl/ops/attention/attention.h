@@ -21,5 +21,5 @@ typedef struct {
     cl_long parts; // Each query's keys are cut into this many, if the host defines SPLITS_KEYS.
 } work_split;
 
-// Each part leaves its sums in scratch, and after them its greatest score and its total weight.
+// Each part leaves its sums in scratch, and after them its center and its total weight.
 #define PARTIAL_ROW_FLOATS(columns) ((columns) + 2)

@@ -2,7 +2,6 @@
 #include "cl/ops/attention/online_softmax.cl"
 
 #ifdef KERNEL_group_per_query
-#define HELD ((VALUE_DEPTH + GROUP_SIZE - 1) / GROUP_SIZE)
 #define EACH_HELD(i, d)                                                                            \
     UNROLL                                                                                         \
     for (int i = 0, d = (int)get_local_id(0); i < HELD; i++, d += GROUP_SIZE)                      \
@@ -10,9 +9,26 @@
 
 INLINE float score_key(cursor at, local const float *query, index key) {
     float score = 0;
-    for (int d = 0; d < DEPTH; d++)
-        score += query[d] * load_at_depth(at, K, at_key(at, K, key), d);
-    return has(at, MASK) ? apply_mask(score, load_scalar(MASK, at_key(at, MASK, key), 0)) : score;
+    for (int d = 0; d < DEPTH;) {
+        float chain = 0;
+        for (int stop = min(d + CHAIN_LENGTH(DEPTH), DEPTH); d < stop; d++)
+            chain += query[d] * load_at_depth(at, K, at_key(at, K, key), d);
+        score += chain;
+    }
+    return masked(at, key, score);
+}
+
+INLINE void add_values(softmax_state *state, cursor at, local const float *weights, index first,
+                       int count) {
+    for (int j = 0; j < count; settle(state)) {
+        for (int stop = min(j + CHAIN_KEYS, count); j < stop; j++) {
+            state->recent[TOTAL] += weights[j];
+            EACH_HELD(i, d) {
+                float value = load_at_depth(at, V, at_key(at, V, first + j), d);
+                state->recent[i] += weights[j] != 0 ? weights[j] * value : 0;
+            }
+        }
+    }
 }
 
 // A work-group takes one part of one query's keys. In each round a work-item scores one key, and
@@ -30,40 +46,29 @@ KERNEL(group_per_query) {
         query[d] = scalars.scale * load_at_depth(at, Q, at.row[Q], d);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    float max_score = -INFINITY;
-    float total = 0;
-    float sums[HELD] = {0};
+    softmax_state state;
+    start_state(&state);
     range keys = keys_of_part(mine, part, parts);
     for (index first = keys.begin; first < keys.end; first += GROUP_SIZE) {
         int count = (int)min(keys.end - first, (index)GROUP_SIZE);
         scores[me] = me < count ? score_key(at, query, first + me) : -INFINITY;
         barrier(CLK_LOCAL_MEM_FENCE);
-        float greatest = max_score;
+        float greatest = -INFINITY;
         for (int j = 0; j < count; j++)
             greatest = max_ignoring_nan(greatest, scores[j]);
-        float rescale = raise_max_score(&max_score, greatest);
-        weights[me] = weight_of(scores[me], max_score);
+        make_room(&state, greatest);
+        weights[me] = weight_of(scores[me], state.center);
         barrier(CLK_LOCAL_MEM_FENCE);
-        total *= rescale;
-        EACH_HELD(i, d) {
-            sums[i] *= rescale;
-        }
-        for (int j = 0; j < count; j++) {
-            total += weights[j];
-            EACH_HELD(i, d) {
-                float value = load_at_depth(at, V, at_key(at, V, first + j), d);
-                sums[i] += weights[j] != 0 ? weights[j] * value : 0;
-            }
-        }
+        add_values(&state, at, weights, first, count);
     }
 
     if (SPLITS_KEYS && me == 0)
-        store_partial_weights(at, part, parts, max_score, total);
+        store_partial_weights(at, part, parts, state.center, state.settled[TOTAL]);
     EACH_HELD(i, d) {
         if (SPLITS_KEYS)
-            partial_sums(at, part, parts)[d] = sums[i];
+            partial_sums(at, part, parts)[d] = state.settled[i];
         else
-            store(at_column(at, d), Y, normalized(sums[i], total));
+            store(at_column(at, d), Y, normalized(state.settled[i], state.settled[TOTAL]));
     }
 }
 #endif

@@ -2,7 +2,6 @@
 // work-item takes one part of one query's keys, with the lanes along the depth. It scores a
 // vector's worth of keys at a time, and then adds their values.
 #include "cl/core/transpose.cl"
-#include "cl/math/sums.cl"
 #include "cl/ops/attention/online_softmax.cl"
 
 #ifdef KERNEL_item_per_query
@@ -18,15 +17,18 @@ INLINE floats score_keys(cursor at, const floats *query, index first, int count)
     for (int j = 0; j < WIDTH; j++) {
         index key = first + min(j, count - 1);
         floats sum = 0;
+        floats chain = 0;
         EACH_VECTOR(d, DEPTH) {
             global const char *start = ahead(at_key(at, K, key), K, d);
             prefetch_line(start + byte_stride_of(at, K, KEY_SLOT) * WIDTH);
-            sum += query[d / WIDTH] * load_run(K, start, 1, DEPTH - d);
+            chain += query[d / WIDTH] * load_run(K, start, 1, DEPTH - d);
+            if ((d / WIDTH + 1) % CHAIN_LENGTH(DEPTH) == 0)
+                carry(&sum, &chain);
         }
         EACH_VECTOR(d, VALUE_DEPTH) {
             prefetch_line(ahead(at_key(at, V, key), V, d));
         }
-        products[j] = sum;
+        products[j] = sum + chain;
     }
     floats scores = sum_each(products);
     if (has(at, MASK))
@@ -59,39 +61,33 @@ KERNEL(item_per_query) {
         query[d / WIDTH] = scalars.scale * load_run(Q, ahead(at.row[Q], Q, d * lane_step(at, Q)),
                                                     lane_step(at, Q), DEPTH - d);
     }
-    floats max_score = -INFINITY;
-    floats totals = 0;
-    floats sums[(VALUE_DEPTH + WIDTH - 1) / WIDTH] = {0};
+    softmax_state state;
+    start_state(&state);
     range keys = keys_of_part(mine, part, parts);
-    for (index first = keys.begin; first < keys.end; first += WIDTH) {
-        int count = (int)min(keys.end - first, (index)WIDTH);
-        floats scores = score_keys(at, query, first, count);
-        if (any_lane(scores > max_score)) {
-            floats rescale = raise_max_score(
-                &max_score,
-                reduce_lanes(GREATEST, (pair){max_ignoring_nan(max_score, scores), 0}).first);
-            totals *= rescale;
-            EACH_VECTOR(d, VALUE_DEPTH) {
-                sums[d / WIDTH] *= rescale;
+    for (index first = keys.begin; first < keys.end; settle(&state)) {
+        for (index stop = min(first + CHAIN_KEYS, keys.end); first < stop; first += WIDTH) {
+            int count = (int)min(keys.end - first, (index)WIDTH);
+            floats scores = score_keys(at, query, first, count);
+            if (any_lane(outgrows(scores, state.center))) {
+                pair each = {max_ignoring_nan(state.center, scores), 0};
+                make_room(&state, reduce_lanes(GREATEST, each).first);
             }
+            add_values(at, add_weight(&state, scores), first, count, state.recent);
         }
-        floats weights = weight_of(scores, max_score);
-        totals += weights;
-        add_values(at, weights, first, count, sums);
     }
 
-    float total = sum_lanes(totals);
+    float total = sum_lanes(state.settled[TOTAL]);
     if (SPLITS_KEYS)
-        store_partial_weights(at, part, parts, first_lane(max_score), total);
+        store_partial_weights(at, part, parts, first_lane(state.center), total);
     EACH_VECTOR(d, VALUE_DEPTH) {
         int lanes = min(VALUE_DEPTH - d, WIDTH);
         cursor here = at_column(at, d);
         here.lanes = lanes;
         if (SPLITS_KEYS)
             scatter(sizeof(float), (global char *)(partial_sums(at, part, parts) + d), 1, lanes,
-                    encode(OCELLUS_F32, sums[d / WIDTH]));
+                    encode(OCELLUS_F32, state.settled[d / WIDTH]));
         else
-            store(here, Y, normalized(sums[d / WIDTH], total));
+            store(here, Y, normalized(state.settled[d / WIDTH], total));
     }
 }
 #endif

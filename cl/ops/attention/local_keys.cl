@@ -33,7 +33,8 @@ KERNEL(local_keys) {
     for (int d = 0; d < DEPTH; d++)
         query[d] = scalars.scale * load_at_depth(at, Q, at.row[Q], d);
 
-    softmax_state so_far = EMPTY_STATE;
+    softmax_state state;
+    start_state(&state);
     index end = keys_seen(at, queries.first + queries.rows - 1);
     for (index first = 0; first < end; first += BLOCK_KEYS) {
         int count = (int)min(end - first, (index)BLOCK_KEYS);
@@ -41,19 +42,23 @@ KERNEL(local_keys) {
         stage_rows(at, V, first, count, VALUE_DEPTH, values);
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int j = 0; j < count && first + j < keys_seen(at, queries.first + place); j++) {
-            float weight = weigh_key(&so_far, at, first + j, dot_with_key(query, keys + j * DEPTH));
+            float score = masked(at, first + j, dot_with_key(query, keys + j * DEPTH));
+            make_room(&state, score);
+            float weight = add_weight(&state, score);
             if (weight == 0)
                 continue;
             UNROLL
             for (int d = 0; d < VALUE_DEPTH; d++)
-                so_far.sums[d] += weight * values[j * VALUE_DEPTH + d];
+                state.recent[d] += weight * values[j * VALUE_DEPTH + d];
         }
+        if ((first + count) % CHAIN_KEYS == 0 || first + count == end)
+            settle(&state);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     if ((int)get_local_id(0) >= queries.rows)
         return;
     UNROLL
     for (int d = 0; d < VALUE_DEPTH; d++)
-        store(at_column(at, d), Y, normalized(so_far.sums[d], so_far.total));
+        store(at_column(at, d), Y, normalized(state.settled[d], state.settled[TOTAL]));
 }
 #endif

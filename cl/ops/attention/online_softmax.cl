@@ -1,13 +1,14 @@
 // What all kernels of attention share: the online softmax, which takes its scores a few at a time.
 //
-// A query keeps the greatest score so far, and sums of weights and of weighted values that are
-// relative to it. When a greater score comes, the sums are rescaled to match.
+// A query keeps a center, which is about its greatest score so far, and sums of weights and of
+// weighted values that are relative to it. When the center has to rise, the sums are rescaled.
 #include "cl/ops/attention/attention.h"
 
 #define MAIN_OUTPUT Y
 #include "cl/core/strided.cl"
 
 #include "cl/math/exponential.cl"
+#include "cl/math/sums.cl"
 
 #ifndef SPLITS_KEYS
 #define SPLITS_KEYS 0
@@ -40,15 +41,21 @@ INLINE floats max_ignoring_nan(floats max_score, floats score) {
     return score > max_score ? score : max_score;
 }
 
-INLINE floats weight_of(floats score, floats max_score) {
-    return exp_of_negative(score - safe_center(max_score));
+INLINE floats weight_of(floats score, floats center) {
+    return exp_of_negative(score - safe_center(center));
 }
 
-// Raises the greatest score, and returns what the sums so far must be multiplied by.
-INLINE floats raise_max_score(floats *max_score, floats score) {
-    floats before = *max_score;
-    *max_score = max_ignoring_nan(before, score);
-    return weight_of(before, *max_score);
+// The center lags the greatest score by up to 1. If it followed every small rise, as of a linear
+// bias, the old sums would be rounded again for each key without ever shrinking.
+INLINE ints outgrows(floats score, floats center) {
+    return score > center + 1;
+}
+
+// Raises the center where a score outgrows it, and returns what the sums must be multiplied by.
+INLINE floats raise_center(floats *center, floats score) {
+    floats before = *center;
+    *center = outgrows(score, before) ? score : before;
+    return weight_of(before, *center);
 }
 
 INLINE floats normalized(floats sum, floats total) {
@@ -61,9 +68,8 @@ INLINE global float *partial_sums(cursor at, index part, index parts) {
            ((long)at.row_number * parts + part) * PARTIAL_ROW_FLOATS(column_count(at));
 }
 
-INLINE void store_partial_weights(cursor at, index part, index parts, float max_score,
-                                  float total) {
-    vstore2((float2)(max_score, total), 0, partial_sums(at, part, parts) + column_count(at));
+INLINE void store_partial_weights(cursor at, index part, index parts, float center, float total) {
+    vstore2((float2)(center, total), 0, partial_sums(at, part, parts) + column_count(at));
 }
 
 // The keys of one of a query's parts.
@@ -71,29 +77,54 @@ INLINE range keys_of_part(band query, index part, index parts) {
     return part_of(max(keys_seen(query.top, query.first), (index)0), part, parts);
 }
 
-#if WIDTH == 1 && defined(VALUE_DEPTH)
-// One work-item's state for one query.
+#ifdef HELD
+// One work-item's state for one query: HELD vectors of weighted values, and the total weight. Terms
+// are added to `recent`, which is carried into `settled` after at most CHAIN_KEYS keys.
+enum { TOTAL = HELD, CHAIN_KEYS = 64 };
+
 typedef struct {
-    float max_score, total;
-    float sums[VALUE_DEPTH];
+    floats center;
+    floats recent[HELD + 1], settled[HELD + 1];
 } softmax_state;
 
-#define EMPTY_STATE ((softmax_state){-INFINITY, 0, {0}})
+#define EACH_SUM(i)                                                                                \
+    UNROLL                                                                                         \
+    for (int i = 0; i <= TOTAL; i++)
 
-// Adds a key to the running softmax, and returns the weight of its value. After the first keys, few
-// raise the greatest score.
-INLINE float weigh_key(softmax_state *so_far, cursor at, index key, float score) {
-    if (has(at, MASK))
-        score = apply_mask(score, load_scalar(MASK, at_key(at, MASK, key), 0));
-    if (score > so_far->max_score) {
-        float rescale = raise_max_score(&so_far->max_score, score);
-        so_far->total *= rescale;
-        UNROLL
-        for (int d = 0; d < VALUE_DEPTH; d++)
-            so_far->sums[d] *= rescale;
+INLINE void start_state(softmax_state *state) {
+    state->center = -INFINITY;
+    EACH_SUM(i) {
+        state->recent[i] = state->settled[i] = 0;
     }
-    float weight = weight_of(score, so_far->max_score);
-    so_far->total += weight;
+}
+
+// Readies the state for scores up to this one. After the first keys, few need any change.
+INLINE void make_room(softmax_state *state, floats score) {
+    if (!any_lane(outgrows(score, state->center)))
+        return;
+    floats rescale = raise_center(&state->center, score);
+    EACH_SUM(i) {
+        state->recent[i] *= rescale;
+        state->settled[i] *= rescale;
+    }
+}
+
+// Adds a score's weight to the total, and returns it.
+INLINE floats add_weight(softmax_state *state, floats score) {
+    floats weight = weight_of(score, state->center);
+    state->recent[TOTAL] += weight;
     return weight;
 }
+
+INLINE void settle(softmax_state *state) {
+    EACH_SUM(i) {
+        carry(&state->settled[i], &state->recent[i]);
+    }
+}
+
+#if WIDTH == 1
+INLINE float masked(cursor at, index key, float score) {
+    return has(at, MASK) ? apply_mask(score, load_scalar(MASK, at_key(at, MASK, key), 0)) : score;
+}
+#endif
 #endif

@@ -17,9 +17,14 @@
 // bounds.
 #define SUM_ROWS (VALUE_DEPTH + TILE_ROWS + WIDTH)
 
+// Keys are summed in chains, which are added to `sums`. That is carried into `settled` after each
+// CARRY_KEYS keys. The weights take shorter chains, since small ones that are lost beside a
+// dominant one would all err the same way. These numbers go with every value of BLOCK_KEYS.
+enum { CHAIN_KEYS = 48, CHAIN_WEIGHTS = 16, CARRY_KEYS = 768 };
+
 typedef struct {
-    floats max_score[TILE_VECTORS], total[TILE_VECTORS];
-    floats sums[SUM_ROWS * TILE_VECTORS];
+    floats center[TILE_VECTORS], total[TILE_VECTORS], total_excess[TILE_VECTORS];
+    floats sums[SUM_ROWS * TILE_VECTORS], settled[VALUE_DEPTH * TILE_VECTORS];
 } tile_state;
 
 // Some keys' rows in k or v.
@@ -51,35 +56,48 @@ INLINE void mask_scores(band queries, index first, int count, floats *scores) {
         scores[i] = apply_mask(scores[i], mask[i]);
 }
 
-// Turns the scores into weights, in place.
-INLINE void weigh_block(tile_state *so_far, int count, floats *scores) {
-    floats max_score[TILE_VECTORS];
-    floats rescale[TILE_VECTORS];
-    floats total[TILE_VECTORS];
+INLINE void make_room(tile_state *so_far, int count, const floats *scores) {
+    floats greatest[TILE_VECTORS];
     UNROLL
     for (int v = 0; v < TILE_VECTORS; v++)
-        max_score[v] = so_far->max_score[v];
+        greatest[v] = -INFINITY;
     for (int j = 0; j < count; j++) {
         UNROLL
         for (int v = 0; v < TILE_VECTORS; v++)
-            max_score[v] = max_ignoring_nan(max_score[v], scores[j * TILE_VECTORS + v]);
+            greatest[v] = max_ignoring_nan(greatest[v], scores[j * TILE_VECTORS + v]);
     }
     UNROLL
     for (int v = 0; v < TILE_VECTORS; v++) {
-        rescale[v] = raise_max_score(&so_far->max_score[v], max_score[v]);
-        total[v] = so_far->total[v] * rescale[v];
+        if (!any_lane(outgrows(greatest[v], so_far->center[v])))
+            continue;
+        floats rescale = raise_center(&so_far->center[v], greatest[v]);
+        so_far->total[v] *= rescale;
+        so_far->total_excess[v] *= rescale;
+        for (int d = 0; d < VALUE_DEPTH; d++) {
+            so_far->sums[d * TILE_VECTORS + v] *= rescale;
+            so_far->settled[d * TILE_VECTORS + v] *= rescale;
+        }
     }
-    for (int j = 0; j < count; j++) {
+}
+
+// Turns the scores into weights, in place.
+INLINE void weigh_block(tile_state *so_far, int count, floats *scores) {
+    make_room(so_far, count, scores);
+    floats center[TILE_VECTORS];
+    UNROLL
+    for (int v = 0; v < TILE_VECTORS; v++)
+        center[v] = so_far->center[v];
+    for (int j = 0; j < count;) {
+        floats chain[TILE_VECTORS] = {0};
+        for (int stop = min(j + CHAIN_WEIGHTS, count); j < stop; j++) {
+            UNROLL
+            for (int v = 0; v < TILE_VECTORS; v++)
+                chain[v] += scores[j * TILE_VECTORS + v] =
+                    weight_of(scores[j * TILE_VECTORS + v], center[v]);
+        }
         UNROLL
         for (int v = 0; v < TILE_VECTORS; v++)
-            total[v] += scores[j * TILE_VECTORS + v] =
-                weight_of(scores[j * TILE_VECTORS + v], max_score[v]);
-    }
-    UNROLL
-    for (int v = 0; v < TILE_VECTORS; v++) {
-        so_far->total[v] = total[v];
-        for (int d = 0; d < VALUE_DEPTH; d++)
-            so_far->sums[d * TILE_VECTORS + v] *= rescale[v];
+            add_compensated(&so_far->total[v], &so_far->total_excess[v], chain[v]);
     }
 }
 
@@ -97,14 +115,13 @@ INLINE bool is_all_finite(submatrix values) {
 // add_values for values that are not all finite. It skips weights of 0, where the register tile's
 // product would give 0 * NaN for a hidden key.
 INLINE void add_visible_values(submatrix values, const floats *weights, floats *sums) {
-    for (int j = 0; j < values.outer; j++) {
-        for (int d = 0; d < VALUE_DEPTH; d++) {
-            float value =
-                load_scalar(V, values.start, j * values.outer_step + d * values.depth_step);
-            for (int v = 0; v < TILE_VECTORS; v++) {
-                floats weight = weights[j * TILE_VECTORS + v];
-                sums[d * TILE_VECTORS + v] += weight != 0 ? weight * value : weight;
-            }
+    for (int i = 0; i < VALUE_DEPTH * TILE_VECTORS; i++) {
+        index d = i / TILE_VECTORS * values.depth_step;
+        floats excess = 0;
+        for (int j = 0; j < values.outer; j++) {
+            floats weight = weights[j * TILE_VECTORS + i % TILE_VECTORS];
+            float value = load_scalar(V, values.start, j * values.outer_step + d);
+            add_compensated(&sums[i], &excess, weight != 0 ? weight * value : weight);
         }
     }
 }
@@ -115,7 +132,7 @@ INLINE void add_values(submatrix values, const floats *weights, floats *room, fl
                              VALUE_DEPTH, values.outer};
     NO_UNROLL
     for (int d = 0; d < VALUE_DEPTH; d += TILE_ROWS)
-        multiply_tile(V, rows_from(left, d), weights, sums + d * TILE_VECTORS, true);
+        multiply_tile(V, rows_from(left, d), weights, sums + d * TILE_VECTORS, true, CHAIN_KEYS);
 }
 
 INLINE void store_results(band queries, const tile_state *so_far) {
@@ -158,14 +175,15 @@ KERNEL(query_tiles) {
     for (int i = 0; i < DEPTH * TILE_VECTORS; i++)
         panel[i] *= scalars.scale;
     for (int v = 0; v < TILE_VECTORS; v++)
-        so_far.max_score[v] = -INFINITY;
+        so_far.center[v] = -INFINITY;
 
     index end = keys_seen(at, queries.first + queries.rows - 1);
     for (index first = 0; first < end; first += BLOCK_KEYS) {
         int count = (int)min(end - first, (index)BLOCK_KEYS);
         left_matrix keys = as_left_matrix(K, rows_of_keys(at, K, first, count, DEPTH), room, PITCH);
         for (int j = 0; j < count; j += TILE_ROWS)
-            multiply_tile(K, rows_from(keys, j), panel, scores + j * TILE_VECTORS, false);
+            multiply_tile(K, rows_from(keys, j), panel, scores + j * TILE_VECTORS, false,
+                          CHAIN_LENGTH(DEPTH));
         bool meets_diagonal = first + count > keys_seen(at, queries.first);
         if (has(at, MASK))
             mask_scores(queries, first, count, scores);
@@ -178,7 +196,12 @@ KERNEL(query_tiles) {
             add_visible_values(values, scores, so_far.sums);
         else
             add_values(values, scores, room, so_far.sums);
+        if ((first + count) % CARRY_KEYS == 0)
+            for (int i = 0; i < VALUE_DEPTH * TILE_VECTORS; i++)
+                carry(&so_far.settled[i], &so_far.sums[i]);
     }
+    for (int i = 0; i < VALUE_DEPTH * TILE_VECTORS; i++)
+        so_far.sums[i] += so_far.settled[i];
     store_results(queries, &so_far);
 }
 #endif

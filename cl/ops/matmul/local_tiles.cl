@@ -1,7 +1,8 @@
 // Large products on GPUs. A group of SIDE x SIDE work-items takes a tile of c, and each of them
 // keeps ITEM_ROWS x ITEM_COLUMNS sums in registers. TILE_DEPTH steps of a and b at a time pass
 // through local memory, as f32 and with the depth outermost, whatever their types and strides. The
-// next steps are loaded into registers while the present ones are multiplied.
+// next steps are loaded into registers while the present ones are multiplied. The sums are those of
+// one chain, and as many totals gather the chains.
 //
 // A work-item's rows and columns come in groups of four, 4 * SIDE apart, so that it reads local
 // memory a vector at a time and its neighbours read the next vectors.
@@ -71,6 +72,18 @@ INLINE void multiply_step(local const float4 *a, local const float4 *b,
     }
 }
 
+INLINE void end_chain(floats *totals, floats *sums, bool compensates) {
+    UNROLL
+    for (int i = 0; i < ITEM_ROWS * ITEM_COLUMNS / 4; i++) {
+        if (compensates) {
+            carry(&totals[i], &sums[i]);
+        } else {
+            totals[i] += sums[i];
+            sums[i] = 0;
+        }
+    }
+}
+
 // Returns the first sum, and shifts the others down. The epilogue's loop is too long to unroll, and
 // indexing the sums with its counter would move them from registers to memory.
 INLINE float4 take_first(float4 *sums) {
@@ -95,6 +108,7 @@ KERNEL(local_tiles) {
     int along = (int)get_local_id(0) % SIDE;
 
     float4 sums[ITEM_ROWS][ITEM_COLUMNS / 4] = {{0}};
+    float4 totals[ITEM_ROWS * ITEM_COLUMNS / 4] = {0};
     float a_held[MOST_LOADS];
     float b_held[MOST_LOADS];
     load_steps(a, 0, a_held);
@@ -108,6 +122,9 @@ KERNEL(local_tiles) {
         for (int step = 0; step < TILE_DEPTH; step++)
             multiply_step(a_steps + step * PITCH(TILE_HEIGHT) + down,
                           b_steps + step * PITCH(TILE_WIDTH) + along, sums);
+        index done = k + TILE_DEPTH;
+        if ((done & (CHAIN_LENGTH(depth_of(corner)) - 1)) == 0 || done >= depth_of(corner))
+            end_chain(totals, (float4 *)sums, IS_LONG);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
@@ -116,7 +133,7 @@ KERNEL(local_tiles) {
         int r = i / (ITEM_COLUMNS / 4);
         int row = (r / 4 * SIDE + down) * 4 + r % 4;
         int column = (i % (ITEM_COLUMNS / 4) * SIDE + along) * 4;
-        float4 sum = take_first((float4 *)sums);
+        float4 sum = take_first(totals);
         if (row < mine.rows && column < columns)
             apply_epilogue(at_vector(below(corner, row), corner.column + column), sum);
     }

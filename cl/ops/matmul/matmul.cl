@@ -19,8 +19,9 @@ KERNEL(epilogue) {
     for (index column = first; column < end; column += WIDTH) {
         cursor at = at_vector(start, column);
         floats sum = 0;
+        floats excess = 0;
         for (index part = 0; part < (index)split.parts; part++)
-            sum += load_vector(global, float, partial_sum(at, part));
+            add_compensated(&sum, &excess, load_vector(global, float, partial_sum(at, part)));
         if (split.parts > 0)
             apply_epilogue(at, sum);
         else

@@ -18,20 +18,36 @@ INLINE void finish_tile(cursor at, int rows, const floats *sums) {
 // Multiplies a tile whose panel has `lanes` columns. A last panel that is at least half empty is
 // quicker one vector at a time, which skips the empty vectors.
 INLINE void multiply_lanes(left_matrix left, const floats *panel, floats *sums, bool adds,
-                           int lanes) {
+                           int chain, int lanes) {
     if (TILE_VECTORS == 1 || 2 * lanes > TILE_LANES) {
-        multiply_tile(A, left, panel, sums, adds);
+        multiply_tile(A, left, panel, sums, adds, chain);
         return;
     }
     NO_UNROLL
     for (int v = 0; v * WIDTH < lanes; v++)
-        multiply_vectors(A, left, panel + v, sums + v, adds, 1);
+        multiply_vectors(A, left, panel + v, sums + v, adds, chain, 1);
+}
+
+// In a very long product, this carries a tile's sums into its totals after every few blocks, and
+// brings the totals back after the last.
+INLINE void carry_tile(floats *totals, floats *sums, index block, index blocks) {
+    enum { PERIOD = MOST_UNCOMPENSATED_TERMS / 2 / BLOCK_DEPTH };
+    bool is_last = block == blocks - 1;
+    if (blocks <= 2 * PERIOD || (block % PERIOD != 0 && !is_last))
+        return;
+    NO_UNROLL
+    for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++) {
+        totals[i] = block > 0 ? totals[i] : (floats)(0);
+        carry(&totals[i], &sums[i]);
+        sums[i] = is_last ? totals[i] : sums[i];
+    }
 }
 
 KERNEL(packed_tiles) {
     cursor origin = ORIGIN;
     floats panel[BLOCK_DEPTH * TILE_VECTORS];
     floats sums[(MOST_BAND_ROWS + TILE_ROWS) * TILE_VECTORS];
+    floats totals[(MOST_BAND_ROWS + TILE_ROWS) * TILE_VECTORS];
     floats converted[TILE_ROWS * BLOCK_DEPTH / WIDTH];
     index panels = divide_up(column_count(origin), TILE_LANES);
     index number = (index)get_global_id(0) / panels;
@@ -54,7 +70,8 @@ KERNEL(packed_tiles) {
                               stride_of(at, A, DEPTH_SLOT), min(mine.rows - r, TILE_ROWS), depth};
             floats *tile = sums + (blocks > 1 ? r * TILE_VECTORS : 0);
             multiply_lanes(as_left_matrix(A, left, converted, BLOCK_DEPTH / WIDTH), panel, tile,
-                           b > 0, lanes);
+                           b > 0, CHAIN_LENGTH(depth_of(top)), lanes);
+            carry_tile(totals + r * TILE_VECTORS, tile, b, blocks);
             if (b == blocks - 1)
                 finish_tile(at, left.outer, tile);
         }

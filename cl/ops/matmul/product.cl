@@ -5,6 +5,7 @@
 #include "cl/core/strided.cl"
 
 #include "cl/math/functions.cl"
+#include "cl/math/sums.cl"
 
 INLINE index depth_of(cursor at) {
     return extent_of(at, DEPTH_SLOT);

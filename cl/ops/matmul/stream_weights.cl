@@ -63,10 +63,12 @@ INLINE void add_runs(band mine, range columns, index k, int runs, floats *sums) 
 }
 
 // For a b whose rows are dense. A work-item takes up to MOST_COLUMNS columns over one split-K part
-// of the depth, and keeps their sums in the L1 cache.
+// of the depth, and keeps their sums in the L1 cache. After each chain, those are carried into the
+// totals.
 KERNEL(stream_weights_by_rows) {
     cursor origin = ORIGIN;
     floats sums[MOST_COLUMNS / WIDTH * ROWS];
+    floats totals[MOST_COLUMNS / WIDTH * ROWS];
     index parts = (index)split.parts;
     index blocks = divide_up(column_count(origin), MOST_COLUMNS);
     index item = (index)get_global_id(0);
@@ -76,16 +78,20 @@ KERNEL(stream_weights_by_rows) {
     range columns = {vectors.begin * WIDTH, min(vectors.end * WIDTH, column_count(origin))};
     int count = (int)(vectors.end - vectors.begin);
     for (int i = 0; i < count * ROWS; i++)
-        sums[i] = 0;
-    index k = depth.begin;
-    for (; k + RUNS <= depth.end; k += RUNS)
-        add_runs(mine, columns, k, RUNS, sums);
-    for (; k < depth.end; k++)
-        add_runs(mine, columns, k, 1, sums);
+        sums[i] = totals[i] = 0;
+    for (index k = depth.begin; k < depth.end;) {
+        index stop = min(k + CHAIN_LENGTH(depth_of(mine.top)), depth.end);
+        for (; k + RUNS <= stop; k += RUNS)
+            add_runs(mine, columns, k, RUNS, sums);
+        for (; k < stop; k++)
+            add_runs(mine, columns, k, 1, sums);
+        for (int i = 0; i < count * ROWS; i++)
+            carry(&totals[i], &sums[i]);
+    }
     for (int r = 0; r < mine.rows; r++)
         for (int v = 0; v < count; v++)
-            store_sum(at_vector(below(mine.top, r), columns.begin + v * WIDTH), sums[v * ROWS + r],
-                      item % parts, parts);
+            store_sum(at_vector(below(mine.top, r), columns.begin + v * WIDTH),
+                      totals[v * ROWS + r], item % parts, parts);
 }
 #endif
 
@@ -143,14 +149,24 @@ INLINE void multiply_columns(slice mine, index column, floats *squares) {
     UNROLL
     for (int i = 0; i < ROWS * RUNS; i++)
         sums[i] = 0;
+    index depth = depth_of(mine.rows.top);
+    index chain = CHAIN_LENGTH(depth) * WIDTH;
+    floats totals[ROWS * RUNS] = {0};
     index k = 0;
-    for (; k + WIDTH <= depth_of(mine.rows.top); k += WIDTH)
+    while (k + chain < depth) {
+        for (index stop = k + chain; k < stop; k += WIDTH)
+            add_terms(mine, columns, k, WIDTH, sums);
+        UNROLL
+        for (int i = 0; i < ROWS * RUNS; i++)
+            carry(&totals[i], &sums[i]);
+    }
+    for (; k + WIDTH <= depth; k += WIDTH)
         add_terms(mine, columns, k, WIDTH, sums);
-    if (k < depth_of(mine.rows.top))
-        add_terms(mine, columns, k, depth_of(mine.rows.top) - k, sums);
+    if (k < depth)
+        add_terms(mine, columns, k, depth - k, sums);
     UNROLL
     for (int i = 0; i < ROWS * RUNS; i++)
-        squares[i / RUNS * WIDTH + i % RUNS] = sums[i];
+        squares[i / RUNS * WIDTH + i % RUNS] = totals[i] + sums[i];
 }
 
 // For a b whose columns are dense. A work-item takes `columns_per_item` columns, a multiple of

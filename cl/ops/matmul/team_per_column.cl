@@ -1,7 +1,6 @@
 // Products of a few rows on GPUs. A team sums one column for two rows, over one split-K part of the
 // depth. Its members are neighbours if b's columns are dense, and interleaved with other teams if
 // its rows are, so that a group's reads of b always coalesce.
-#include "cl/math/sums.cl"
 #include "cl/ops/matmul/product.cl"
 
 #if defined(KERNEL_team_per_column) || defined(KERNEL_plain)
@@ -9,7 +8,8 @@ INLINE pair sum_my_terms(cursor first, cursor second, range depth) {
     long_sum sum = ZERO_SUM;
     for (index k = depth.begin + member(); k < depth.end;) {
         pair block = zero_pair();
-        for (index stop = min(depth.end, k + 8 * BLOCK * TEAM); k < stop; k += TEAM) {
+        for (index stop = min(depth.end, k + CHAIN_LENGTH(depth_of(first)) * TEAM); k < stop;
+             k += TEAM) {
             float weight = load_scalar(B, at_depth(first, B, k), 0);
             block.first += load_scalar(A, at_depth(first, A, k), 0) * weight;
             block.second += load_scalar(A, at_depth(second, A, k), 0) * weight;

@@ -1,5 +1,5 @@
-// Attention's variants. cl/ops/attention/attention.cl lists the kernels. Up to MOST_CHAINED_TERMS
-// keys, no plan's kernels depend on their number, so a growing KV cache compiles nothing new.
+// Attention's variants. cl/ops/attention/attention.cl lists the kernels. No plan's kernels
+// depend on the number of keys, so a growing KV cache compiles nothing new.
 #include "ops/attention/heads.h"
 #include "ops/families/register_tiles.h"
 
@@ -16,10 +16,9 @@ static int64_t key_depth(const problem *p) {
 }
 
 // All kernels but the plain one keep a row of q and of y in arrays, whose sizes are build options.
-// Those must not be empty or longer than `most`, nor the keys too many.
+// Those must not be empty or longer than `most`.
 static bool fits_arrays(const problem *p, int64_t most) {
-    return key_depth(p) > 0 && key_depth(p) <= most && p->layout.columns <= most &&
-           key_count(p) <= MOST_CHAINED_TERMS;
+    return key_depth(p) > 0 && key_depth(p) <= most && p->layout.columns <= most;
 }
 
 static launch *launch_sized(plan *out, const char *kernel, int64_t groups, int group_size,
@@ -43,6 +42,7 @@ static void split_keys(plan *out, launch *first, int64_t parts, int group_size) 
     launch *step = plan_launch(out, "join_parts", p->layout.rows * p->layout.columns, group_size);
     SET_SPLIT(step, .parts = parts);
     launch_vectors(step, p, 1, INNER_COLUMN);
+    launch_define(step, "HELD", 1);
     plan_need_scratch(out, p->layout.rows * parts * PARTIAL_ROW_FLOATS(p->layout.columns) *
                                (int64_t)sizeof(float));
 }
@@ -79,6 +79,7 @@ static bool plan_item_per_query(plan *out, const int *values) {
     if (!fits_arrays(out->problem, MOST_DEPTH))
         return false;
     launch *step = launch_sized(out, "item_per_query", space->rows * parts, 1, values[ITEM_WIDTH]);
+    launch_define(step, "HELD", divide_up(space->columns, values[ITEM_WIDTH]));
     if (parts > 1)
         split_keys(out, step, parts, (int)smaller(out->target->max_group_size, 16));
     return layout_spacing(space, K, INNER_COLUMN) == DENSE &&
@@ -104,6 +105,7 @@ static bool plan_local_keys(plan *out, const int *values) {
     launch *step =
         launch_sized(out, "local_keys", count_tiles(p, values[GROUP_SIZE]), values[GROUP_SIZE], 1);
     launch_define(step, "BLOCK_KEYS", values[LOCAL_KEYS]);
+    launch_define(step, "HELD", p->layout.columns);
     step->local_bytes =
         values[LOCAL_KEYS] * (key_depth(p) + p->layout.columns) * (int64_t)sizeof(float);
     return true;
@@ -124,6 +126,7 @@ static bool plan_group_per_query(plan *out, const int *values) {
         return false;
     launch *step =
         launch_sized(out, "group_per_query", p->layout.rows * parts, values[GROUP_SIZE], 1);
+    launch_define(step, "HELD", divide_up(p->layout.columns, values[GROUP_SIZE]));
     if (wanted > 1)
         split_keys(out, step, parts, values[GROUP_SIZE]);
     return true;
@@ -136,7 +139,7 @@ static bool plan_plain(plan *out, const int *values) {
     launch *step = plan_launch(out, "plain", items, values[GROUP_SIZE]);
     SET_SPLIT(step, .parts = 1);
     launch_vectors(step, p, 1, INNER_COLUMN);
-    launch_define(step, "VALUE_DEPTH", COLUMNS);
+    launch_define(step, "HELD", COLUMNS);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "ops/families/column_sums.h"
 
 #include "cl/families/rows/rows.h"
+#include "cl/math/chains.h"
 #include "ops/families/rows.h"
 #include "runtime/tensor/geometry.h"
 
@@ -20,11 +21,34 @@ static bool wants_sums(const problem *p) {
     return false;
 }
 
-// Scratch stays within the context's limit, and within a quarter of the primary tensor's size.
+// The scratch for the rows' first pass, or 0 if the sums need none or the limit forbids it.
+static int64_t first_pass_bytes(const plan *out) {
+    int64_t bytes = out->problem->layout.rows * (int64_t)sizeof(float);
+    return out->problem->sums_need_first_pass && bytes <= out->target->scratch_limit ? bytes : 0;
+}
+
+// The bands stay within the context's limit, and within a quarter of the primary tensor's size.
 static int64_t most_bands(const plan *out) {
     const problem *p = out->problem;
-    int64_t bytes = smaller(out->target->scratch_limit, geometry_bytes(problem_primary(p)) / 4);
+    int64_t bytes = smaller(out->target->scratch_limit - first_pass_bytes(out),
+                            geometry_bytes(problem_primary(p)) / 4);
     return bytes / BAND_BYTES_PER_COLUMN / p->layout.columns;
+}
+
+// `bands` is how many have their sums in scratch.
+static void launch_first_pass(plan *out, int group_size, int64_t bands) {
+    enum { LEAST_PER_MEMBER = 8 };
+    const problem *p = out->problem;
+    int64_t columns = p->layout.columns;
+    bool is_cpu = out->target->is_cpu;
+    int64_t team =
+        is_cpu ? 1 : power_of_two_below(clamped(columns / LEAST_PER_MEMBER, 1, group_size));
+    launch *step = plan_launch(out, "first_pass", p->layout.rows * team, group_size);
+    SET_SPLIT(step, .bands = bands);
+    launch_vectors(step, p, is_cpu ? lone_width(p, 16) : 1, INNER_COLUMN);
+    launch_define(step, "TEAM", team);
+    launch_define(step, "FIRST_PASS", SAVED_PASS);
+    plan_need_scratch(out, bands * columns * BAND_BYTES_PER_COLUMN + first_pass_bytes(out));
 }
 
 static void launch_add_bands(plan *out, int64_t bands) {
@@ -58,10 +82,15 @@ static void launch_sums(plan *out, int group_size, int width, int slot) {
     int64_t per_item = larger(divide_up(tiles, larger(bands, 1)), 1);
     bands = larger(divide_up(tiles, per_item), 1);
 
+    int64_t stored_bands = bands > 1 ? bands : 0;
+    if (first_pass_bytes(out) > 0)
+        launch_first_pass(out, group_size, stored_bands);
     launch *step =
         plan_launch(out, "sum_columns", smaller(bands * per_band, MAX_ITEMS), group_size);
-    SET_SPLIT(step, .tiles_per_item = per_item);
+    SET_SPLIT(step, .tiles_per_item = per_item, .bands = stored_bands);
     launch_vectors(step, p, width, slot);
+    if (p->sums_need_first_pass)
+        launch_define(step, "FIRST_PASS", first_pass_bytes(out) > 0 ? SAVED_PASS : OWN_PASS);
     if (bands > 1)
         launch_add_bands(out, bands);
 }
@@ -73,13 +102,14 @@ static bool plan_apart(plan *out, const int *values, const variant *rows, int wi
     return !wants_rows(out->problem) || rows->plan(out, values);
 }
 
-// The rows in a fused band: as asked, or more if scratch demands it. A band's sums are not
-// compensated, so a long band would lose accuracy. Returns 0 if fusing is impossible.
+// The rows in a fused band: as asked, or more if scratch demands it. A band is summed in one chain,
+// which limits its length. Returns 0 if fusing is impossible.
 static int64_t fused_band_rows(const plan *out, int64_t asked) {
-    enum { MOST_ROWS = 256 };
+    int64_t rows = out->problem->layout.rows;
+    int64_t most = rows >= 4096 ? 256 : CHAIN_LENGTH(rows);
     int64_t bands = most_bands(out);
-    int64_t least = bands > 0 ? divide_up(out->problem->layout.rows, bands) : INT64_MAX;
-    return least <= MOST_ROWS ? clamped(asked, least, MOST_ROWS) : 0;
+    int64_t least = bands > 0 ? divide_up(rows, bands) : INT64_MAX;
+    return least <= most ? clamped(asked, least, most) : 0;
 }
 
 // Long bands leave less for add_bands to do, but there must be enough bands to keep all cores busy.

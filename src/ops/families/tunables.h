@@ -18,10 +18,6 @@ extern const parameter streaming_parameter;
 // Whether a work-item asks for its next inputs ahead of time.
 extern const parameter prefetch_parameter;
 
-// A plain f32 sum of equal terms stops growing at 2^24 of them. Variants that add a product's terms
-// in one chain decline well before that.
-enum { MOST_CHAINED_TERMS = 1 << 22 };
-
 int64_t suggest_group_size(const target *on);
 
 // For a plain variant, whose only parameter is the size of its groups.

@@ -39,6 +39,8 @@ void arrange_window(problem *p) {
     SET_KERNEL_SCALARS(p, .reach_before = reach_before(p), .reach_after = reach_after(p),
                        .k = (float)p->scalars[WINDOW_K], .alpha = (float)p->scalars[WINDOW_ALPHA],
                        .beta = (float)p->scalars[WINDOW_BETA]);
+    if (reach_after(p) > SHORT_REACH)
+        p->operations = 2 * (double)window_size(p) * (double)(p->layout.rows * p->layout.columns);
 }
 
 static bool is_short(const problem *p) {

@@ -3,7 +3,8 @@
 // Only what is known to be right is used. Its half precision sums in half, so it gets f32 alone.
 // Its strided batches go wrong with offsets, so a batch is a loop. GEMMK stays 0, since the other
 // kernel goes wrong on oblong tiles, and the direct kernel loads single elements, which any offset
-// allows.
+// allows. Its kernels add the whole depth in one chain, so each call gets only a chain's length of
+// it.
 #include "base/error.h"
 #include "ops/families/tunables.h"
 #include "ops/matmul/clblast_library.h"
@@ -14,8 +15,8 @@
 // A spec's defines are a choice's values, in this order.
 enum { GROUP_SIDE, TILE_SIDE, TILE_DEPTH, WIDTH, LOCAL_MEMORY, DIRECT, PARAMETER_COUNT };
 
-// Each of a batch's products is a call of its own, which costs the host time.
-enum { MOST_PRODUCTS = 1024 };
+// Each chain of each product in a batch is a call of its own, which costs the host time.
+enum { MOST_CALLS = 1024 };
 
 // CLBlast's parameters and its cache belong to the whole process.
 static mutex lock = MUTEX_INIT;
@@ -115,20 +116,31 @@ static size_t offset_in_batch(const layout *space, int tensor, int64_t product) 
 
 // CLBlast's kernel wants c in column-major order, which our c's transpose is. So it gets the
 // transposed product, with b first.
-static ocellus_status multiply_batch(cl_command_queue queue, const problem *call, cl_mem scratch) {
+static ocellus_status multiply_chain(cl_command_queue queue, const problem *call, int64_t product,
+                                     int64_t k, cl_mem scratch) {
     const layout *space = &call->layout;
     operand o[C + 1];
+    size_t offsets[C + 1];
     find_operands(space, o);
+    for (int t = A; t <= C; t++)
+        offsets[t] =
+            offset_in_batch(space, t, product) + (size_t)(k * space->stride[t][DEPTH_SLOT]);
+    int64_t depth = product_depth(call);
+    return clblast_status(
+        "CLBlastSgemm",
+        clblast_load()->sgemm(
+            CLBLAST_COLUMN_MAJOR, o[B].transpose, o[A].transpose, (size_t)space->columns,
+            (size_t)product_height(call), (size_t)smaller(depth - k, CHAIN_LENGTH(depth)),
+            (float)call->scalars[ALPHA], call->tensors[B].buffer, offsets[B], o[B].pitch,
+            call->tensors[A].buffer, offsets[A], o[A].pitch, k > 0 ? 1 : (float)call->scalars[BETA],
+            call->tensors[C].buffer, offsets[C], o[C].pitch, &queue, NULL, scratch));
+}
+
+static ocellus_status multiply_batch(cl_command_queue queue, const problem *call, cl_mem scratch) {
+    int64_t depth = product_depth(call);
     for (int64_t i = 0; i < product_count(call); i++)
-        TRY(clblast_status("CLBlastSgemm",
-                           clblast_load()->sgemm(
-                               CLBLAST_COLUMN_MAJOR, o[B].transpose, o[A].transpose,
-                               (size_t)space->columns, (size_t)product_height(call),
-                               (size_t)product_depth(call), (float)call->scalars[ALPHA],
-                               call->tensors[B].buffer, offset_in_batch(space, B, i), o[B].pitch,
-                               call->tensors[A].buffer, offset_in_batch(space, A, i), o[A].pitch,
-                               (float)call->scalars[BETA], call->tensors[C].buffer,
-                               offset_in_batch(space, C, i), o[C].pitch, &queue, NULL, scratch)));
+        for (int64_t k = 0; k < depth; k += CHAIN_LENGTH(depth))
+            TRY(multiply_chain(queue, call, i, k, scratch));
     return OCELLUS_OK;
 }
 
@@ -195,9 +207,14 @@ static bool suits_clblast(const problem *p) {
             p->misalignment[t] != 0 ||
             geometry_range(&p->tensors[t]).end > NARROW_INDEX_LIMIT * (int64_t)sizeof(float))
             return false;
+    int64_t depth = product_depth(p);
+    int64_t chains = divide_up(depth, CHAIN_LENGTH(depth));
+    // Later chains are added to c. If beta * c were in it, each would round that term again.
+    if (chains > 1 && (p->scalars[BETA] != 0 || (p->write_only & BIT(C))))
+        return false;
     bool beta_vanishes = p->scalars[BETA] != 0 && (float)p->scalars[BETA] == 0;
-    return operands[C].transpose == CLBLAST_AS_IS && product_depth(p) > 0 &&
-           product_depth(p) <= MOST_CHAINED_TERMS && product_count(p) <= MOST_PRODUCTS &&
+    return operands[C].transpose == CLBLAST_AS_IS && depth > 0 &&
+           depth <= MOST_UNCOMPENSATED_TERMS && product_count(p) * chains <= MOST_CALLS &&
            !beta_vanishes;
 }
 
@@ -216,7 +233,7 @@ static bool are_legal(const target *on, const int *values) {
 static int64_t temporary_floats(const problem *p, const int *values) {
     int64_t rows = divide_up(product_height(p), values[TILE_SIDE]) * values[TILE_SIDE];
     int64_t columns = divide_up(p->layout.columns, values[TILE_SIDE]) * values[TILE_SIDE];
-    int64_t depth = divide_up(product_depth(p), values[TILE_DEPTH]) * values[TILE_DEPTH];
+    int64_t depth = CHAIN_LENGTH(product_depth(p)); // A multiple of each tile_depth.
     return values[DIRECT] ? 0 : (rows + columns) * depth + rows * columns;
 }
 

@@ -73,7 +73,8 @@ static void choose_height(layout *space) {
 static void arrange(problem *p) {
     int last = p->tensors[C].rank - 1;
     frame f = layout_frame(p, C);
-    shared_axis depth = {from_end(&p->tensors[A], 1),
+    // With an alpha of 0 there is nothing to sum, so that a NaN in a or b is not read.
+    shared_axis depth = {p->scalars[ALPHA] == 0 ? 0 : from_end(&p->tensors[A], 1),
                          {[A] = f.axes[last].stride[A], [B] = f.axes[last - 1].stride[B]}};
     f.axes[last].stride[A] = 0;
     f.axes[last - 1].stride[B] = 0;
@@ -92,7 +93,7 @@ static void arrange(problem *p) {
 }
 
 static unsigned unread(const problem *p) {
-    return p->scalars[BETA] == 0 ? BIT(C) : 0;
+    return (p->scalars[ALPHA] == 0 ? BIT(A) | BIT(B) : 0) | (p->scalars[BETA] == 0 ? BIT(C) : 0);
 }
 
 extern const kernel_source matmul_source;

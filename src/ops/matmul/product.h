@@ -1,6 +1,7 @@
 // What matmul's descriptor and its variants share.
 #pragma once
 
+#include "cl/math/chains.h"
 #include "cl/ops/matmul/matmul.h"
 #include "runtime/plan/plan.h"
 

@@ -63,7 +63,7 @@ static bool plan_packed_tiles(plan *out, const int *values) {
                                   values[TILE_WIDTH], (work_split){.band_rows = rows});
     launch_register_tile(step, values);
     launch_define(step, "BLOCK_DEPTH", values[BLOCK_DEPTH]);
-    return product_depth(p) <= MOST_CHAINED_TERMS;
+    return true;
 }
 
 enum { STREAM_WIDTH, STREAM_ITEMS, STREAM_PREFETCH, STREAM_COLUMNS };
@@ -108,7 +108,7 @@ static bool plan_stream_weights(plan *out, const int *values) {
     launch_define(step, "PREFETCH", values[STREAM_PREFETCH]);
     if (parts > 1)
         launch_epilogue(out, parts);
-    return product_depth(p) <= MOST_CHAINED_TERMS;
+    return true;
 }
 
 enum { GROUP_SIZE, ITEM_ROWS, ITEM_COLUMNS, TILE_DEPTH };
@@ -137,10 +137,11 @@ static bool plan_local_tiles(plan *out, const int *values) {
     launch_define(step, "TILE_DEPTH", values[TILE_DEPTH]);
     launch_define(step, "A_ALONG_DEPTH", runs_along_depth(p, A));
     launch_define(step, "B_ALONG_DEPTH", runs_along_depth(p, B));
+    launch_define(step, "IS_LONG", product_depth(p) > MOST_UNCOMPENSATED_TERMS);
     step->local_bytes = values[TILE_DEPTH] *
                         (side * (values[ITEM_ROWS] + values[ITEM_COLUMNS]) + 8) *
                         (int64_t)sizeof(float);
-    return product_depth(p) <= MOST_CHAINED_TERMS;
+    return true;
 }
 
 static void launch_teams(plan *out, const char *kernel, int group_size, int team,

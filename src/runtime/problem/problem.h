@@ -33,6 +33,7 @@ struct problem {
     uint64_t size_class;  // Problems that differ in this need other choices, however near in size.
     int64_t table_stride; // Between a table's rows. It moves a row's start, but is in no slot.
     double operations;    // Additions and multiplications, if they may outweigh the traffic.
+    bool sums_need_first_pass; // Its sums over the rows depend on a pass along each row.
     size_t kernel_scalar_bytes;
 
     // problem_start need not clear these.

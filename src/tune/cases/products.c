@@ -1,32 +1,5 @@
 #include "tune/catalog.h"
 
-// The bound of an uncompensated sum assumes roundings of mixed sign, which equal terms do not give.
-// Up to this many, it holds whatever the signs.
-enum { MOST_EQUAL_TERMS = 24 };
-
-// The axis is counted from the end, from 1.
-static bool repeats_along(const ocellus_tensor *tensor, int axis) {
-    int place = tensor->rank - axis;
-    return tensor->strides[place] == 0 && tensor->shape[place] > MOST_EQUAL_TERMS;
-}
-
-static const char equal_terms[] =
-    "both factors repeat along a sum, and the error bound does not cover equal terms";
-
-static const char *matmul_objection(const problem *p) {
-    const ocellus_tensor *a = &p->tensors[0];
-    const ocellus_tensor *b = &p->tensors[1];
-    return repeats_along(a, 1) && repeats_along(b, 2) ? equal_terms : NULL;
-}
-
-static const char *attention_objection(const problem *p) {
-    const ocellus_tensor *q = &p->tensors[0];
-    const ocellus_tensor *k = &p->tensors[1];
-    const ocellus_tensor *v = &p->tensors[2];
-    bool in_scores = repeats_along(q, 1) && repeats_along(k, 1);
-    return in_scores || (repeats_along(k, 2) && repeats_along(v, 2)) ? equal_terms : NULL;
-}
-
 // clang-format off
 const case_table matmul_cases = {
     .checks = LINES(
@@ -52,7 +25,6 @@ const case_table matmul_cases = {
         "matmul a=f32:1x768 b=768x50257/1,768",
         "matmul a=f32:1x4096 b=f16:4096x12288/1,4096",
         "matmul a=f32:128x768 b=768x3072 bias=3072 activation=gelu_tanh"),
-    .objection = matmul_objection,
 };
 
 const case_table attention_cases = {
@@ -70,5 +42,4 @@ const case_table attention_cases = {
         "attention q=f32:1x12x1024x64 k=1x12x1024x64 v=1x12x1024x64 causal=1",
         "attention q=f32:1x32x1x128 k=f16:1x32x8192x128 v=f16:1x32x8192x128 causal=1",
         "attention q=f32:1x12x1x64 k=1x12x1024x64 v=1x12x1024x64 causal=1"),
-    .objection = attention_objection,
 };
