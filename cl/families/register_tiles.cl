@@ -96,37 +96,44 @@ INLINE float left_element(int tensor, left_matrix left, long element) {
                                           : left.converted[element];
 }
 
-// The product over some steps of the depth, in the first `vectors` of each row of the tile.
-INLINE void multiply_chain(int tensor, const left_matrix *rows, const floats *panel, range steps,
-                           floats *tile, int vectors) {
+// The product over some steps of the depth, at least one, in the first `vectors` of each row of the
+// tile.
+INLINE void multiply_chain(int tensor, const left_matrix *rows, const floats *panel, long k,
+                           long end, floats *tile, int vectors) {
     UNROLL
     for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
         tile[i] = 0;
-    for (long k = steps.begin; k < steps.end; k++) {
+    const floats *right = panel + k * TILE_VECTORS;
+    do {
         UNROLL
         for (int r = 0; r < TILE_ROWS; r++) {
             float factor = left_element(tensor, rows[r], k * rows[0].place.depth_step);
             UNROLL
             for (int v = 0; v < TILE_VECTORS; v++)
                 if (v < vectors)
-                    tile[r * TILE_VECTORS + v] += factor * panel[k * TILE_VECTORS + v];
+                    tile[r * TILE_VECTORS + v] += factor * right[v];
         }
-    }
+        right += TILE_VECTORS;
+    } while (++k != end);
 }
 
 // Sets the first `vectors` of each row of a tile of sums to left @ panel, or adds that. It sums in
-// chains of the given length. Rows beyond the matrix repeat its last.
-INLINE void multiply_vectors(int tensor, left_matrix left, const floats *panel, floats *sums,
-                             bool adds, int chain, int vectors) {
+// chains of the given length. Rows beyond the matrix repeat its last. The sums are volatile so that
+// the compiler leaves them where they are: no registers are free for them.
+INLINE void multiply_vectors(int tensor, left_matrix left, const floats *panel,
+                             volatile floats *sums, bool adds, int chain, int vectors) {
     left_matrix rows[TILE_ROWS];
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++)
         rows[r] = rows_from(left, min(r, left.place.outer - 1));
-    int k = 0;
+    UNROLL
+    for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
+        if (left.place.depth == 0 && !adds && i % TILE_VECTORS < vectors)
+            sums[i] = 0;
     NO_UNROLL
-    do {
+    for (long k = 0; k < left.place.depth; k += chain) {
         floats tile[TILE_ROWS * TILE_VECTORS];
-        multiply_chain(tensor, rows, panel, (range){k, min(k + chain, left.place.depth)}, tile,
+        multiply_chain(tensor, rows, panel, k, min(k + chain, (long)left.place.depth), tile,
                        vectors);
         if (adds || k > 0) {
             UNROLL
@@ -138,8 +145,7 @@ INLINE void multiply_vectors(int tensor, left_matrix left, const floats *panel, 
         for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
             if (i % TILE_VECTORS < vectors)
                 sums[i] = tile[i];
-        k += chain;
-    } while (k < left.place.depth);
+    }
 }
 
 INLINE void multiply_tile(int tensor, left_matrix left, const floats *panel, floats *sums,

@@ -9,6 +9,7 @@
 #include "cl/ops/layer_norm_backward.h"
 
 #define PASSES 2
+#define RARE_PASSES 1
 #define COLUMN_SUMS 2
 #define MAIN_OUTPUT DX
 #define ROW_INPUTS ((1 << DY) | (1 << X))

@@ -7,13 +7,9 @@
 
 #include "cl/math/sums.cl"
 
-// The operator defines these two.
+// The operator defines these two. column_terms may use the first entry of a rare pass's summary.
 INLINE pair column_terms(element e, summary row);
 INLINE void store_column_sums(cursor at, pair sums);
-
-// With two passes, column_terms may use the first entry of the summary that the first pass makes.
-// The operator then says which rows would be inaccurate if that entry were left at 0.
-INLINE ints needs_first_pass(summary row);
 
 INLINE global float *bands_in(cursor at) {
     return (global float *)at.scratch;
@@ -49,45 +45,35 @@ INLINE void store_band(global float *scratch, index band, cursor at, pair sums) 
         store_floats(first + column_count(at), at.lanes, sums.second);
 }
 
-#ifdef FIRST_PASS
 INLINE global float *saved_first_pass(cursor at, work_split split) {
     return band_sums(bands_in(at), (index)split.bands, at_column(at, 0)) + at.row_number;
 }
 
-INLINE pair reduce_if_needed(cursor at, summary row) {
-    return reduce_range(0, at, (range){0, any_lane(needs_first_pass(row)) ? column_count(at) : 0},
-                        row);
-}
-#endif
-
 #ifdef KERNEL_first_pass
-// Saves each row's entry for sum_columns, in scratch after the bands. A team takes a row.
+// Saves each row's entry for sum_columns, in scratch after the bands. A team takes a row tile.
 KERNEL(first_pass) {
     DECLARE_EXCHANGE;
     cursor origin = ORIGIN;
-    cursor at = at_row(origin, min(team_number(), row_count(origin) - 1));
+    cursor at = at_row_tile(origin, min(team_number(), count_row_tiles(origin) - 1));
     summary row = begin_row(at);
-    row =
-        conclude(0, finish_pass(0, reduce_if_needed(at, row), column_count(at), exchange), row, at);
-    if (member() == 0 && team_number() < row_count(origin))
-        *saved_first_pass(at, split) = first_lane(row.of[0]);
+    pair mine = reduce_range(0, at, (range){0, column_count(at)}, row);
+    row = conclude(0, finish_pass(0, mine, column_count(at), exchange), row, at);
+    if (member() == 0 && team_number() < count_row_tiles(origin))
+        store_floats(saved_first_pass(at, split), LANES_ARE_ROWS ? at.lanes : 1, row.of[0]);
 }
 #endif
 
 #ifdef KERNEL_sum_columns
-// What column_terms must know of a row. Without scratch, each work-item makes the first pass
-// itself.
+// What column_terms must know of a row.
 INLINE summary know_row(cursor at, work_split split) {
-    summary row = begin_row(at);
-#ifdef FIRST_PASS
-    if (FIRST_PASS == SAVED_PASS) {
-        global const float *saved = saved_first_pass(at, split);
-        row.of[0] = LANES_ARE_ROWS ? load_floats(saved, at.lanes) : (floats)(*saved);
-    } else {
+    if (FIRST_PASS == OWN_PASS) {
         at.lanes = LANES_ARE_ROWS ? at.lanes : WIDTH;
-        row = conclude(0, finish_pass(0, reduce_if_needed(at, row), column_count(at), 0), row, at);
+        return begin_alone(at);
     }
-#endif
+    summary row = begin_row(at);
+    global const float *saved = saved_first_pass(at, split);
+    if (FIRST_PASS == SAVED_PASS)
+        row.of[0] = LANES_ARE_ROWS ? load_floats(saved, at.lanes) : (floats)(*saved);
     return row;
 }
 

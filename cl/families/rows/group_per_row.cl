@@ -35,7 +35,8 @@ COLLECTIVE summary hold_and_summarize(cursor at, index end, element *held, local
     UNROLL
     for (int pass = 0; pass < PASSES; pass++) {
         pair mine = identity_of(REDUCTION(pass));
-        EACH_HELD(i, end) {
+        index reduced = skips(pass, row) ? 0 : end;
+        EACH_HELD(i, reduced) {
             mine = combine(REDUCTION(pass), mine, terms(pass, held[i], row));
         }
         row = conclude(pass, finish_pass(pass, mine, column_count(at), exchange), row, at);

@@ -5,6 +5,8 @@
 // In keep_terms, the last pass stores its terms in an array of KEPT_TERMS floats, and the stage
 // that writes loads each term just before the next row overwrites it. That halves softmax's
 // exponentials.
+//
+// A rare pass has no stage. It is made when its row enters the pipeline.
 #include "cl/families/rows/item_per_row.cl"
 
 #if defined(KERNEL_pipeline_rows) || defined(KERNEL_keep_terms) || defined(KERNEL_item_per_band)
@@ -13,14 +15,15 @@
 #endif
 #define EACH_PASS(pass)                                                                            \
     UNROLL                                                                                         \
-    for (int pass = 0; pass < PASSES; pass++)
+    for (int pass = RARE_PASSES; pass < PASSES; pass++)
 
 enum { LINE_BYTES = 64 };
 
 // The vectors in one iteration of the loop. With 16 lanes of a 16-bit type, they fill a cache line.
 #define TURN 2
 
-// The row at each stage, and what is known of it. The last stage is the writing.
+// The row at each stage, and what is known of it. A stage has its pass's number, and the last is
+// the writing.
 typedef struct {
     cursor at[PASSES + 1];
     summary row[PASSES + 1];
@@ -72,7 +75,7 @@ INLINE void step_stages(const pipeline *stages, index column, int count, pair *b
         if (i >= count)
             continue;
         if (PREFETCH && i * WIDTH * size_of(0) % LINE_BYTES == 0)
-            prefetch_inputs(at_column(stages->at[0], column + i * WIDTH));
+            prefetch_inputs(at_column(stages->at[RARE_PASSES], column + i * WIDTH));
         EACH_PASS(pass) {
             blocks[pass] = combine(REDUCTION(pass), blocks[pass],
                                    terms_in(stages, pass, column + i * WIDTH, 0));
@@ -108,7 +111,7 @@ INLINE void overlap_stages(const pipeline *stages, index end, long_sum *so_far) 
 
 // Reduces a row's tail: the columns from `done` on, which are fewer than two vectors.
 INLINE pair reduce_rest(const pipeline *stages, int pass, index done, pair so_far) {
-    index last = column_count(stages->at[0]) - WIDTH;
+    index last = column_count(stages->at[RARE_PASSES]) - WIDTH;
     NO_UNROLL
     for (; done < last + WIDTH; done += WIDTH) {
         index column = min(done, last);
@@ -172,13 +175,15 @@ INLINE void pipe_rows(cursor origin, range rows, global float *band) {
         return;
     floats kept[KEPT_TERMS / WIDTH + 1];
     pipeline stages = {.kept = (float *)kept};
-    for (index newest = first; newest < end + PASSES; newest++) {
+    enum { LAG = PASSES - RARE_PASSES };
+    for (index newest = first; newest < end + LAG; newest++) {
         UNROLL
-        for (int stage = PASSES; stage >= 0; stage--) {
-            stages.at[stage] = at_row(origin, clamp(newest - stage, first, end - 1));
-            stages.row[stage] = stage > 0 ? stages.row[stage - 1] : begin_row(stages.at[0]);
+        for (int stage = PASSES; stage >= RARE_PASSES; stage--) {
+            stages.at[stage] = at_row(origin, clamp(newest - stage + RARE_PASSES, first, end - 1));
+            stages.row[stage] =
+                stage > RARE_PASSES ? stages.row[stage - 1] : begin_alone(stages.at[stage]);
         }
-        index written = newest - PASSES;
+        index written = newest - LAG;
         stages.band = written + 1 >= first && written + 1 < end ? band : 0;
         stages.writes = written >= first && has(origin, MAIN_OUTPUT);
         run_stages(&stages, streams_seams(origin) && written > first,

@@ -62,6 +62,8 @@ INLINE pair four_terms_at(int pass, cursor at, index column, summary row) {
 
 INLINE pair reduce_range(int pass, cursor at, range s, summary row) {
     long_sum so_far = {identity_of(REDUCTION(pass)), zero_pair()};
+    if (skips(pass, row))
+        return so_far.total;
     index last = s.end - STEP;
     index column = s.begin + member() * STEP;
     while (column <= last) {
@@ -87,6 +89,15 @@ COLLECTIVE summary summarize_range(cursor at, range s, local float2 *exchange) {
         row = conclude(pass, finish_pass(pass, mine, s.end - s.begin, exchange), row, at);
     }
     return row;
+}
+
+// begin_row, and a rare first pass by a lone work-item.
+INLINE summary begin_alone(cursor at) {
+    summary row = begin_row(at);
+    if (RARE_PASSES == 0 || skips(0, row))
+        return row;
+    pair mine = reduce_range(0, at, (range){0, column_count(at)}, row);
+    return conclude(0, finish_pass(0, mine, column_count(at), 0), row, at);
 }
 
 INLINE floats result_at(cursor at, index column, summary row) {

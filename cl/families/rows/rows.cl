@@ -13,6 +13,9 @@
 #ifndef REDUCTION
 #define REDUCTION(pass) AVERAGE
 #endif
+#ifndef RARE_PASSES
+#define RARE_PASSES 0
+#endif
 #ifndef WRITES_ELEMENTS
 #define WRITES_ELEMENTS 1
 #endif
@@ -47,6 +50,18 @@ INLINE pair terms_of_part(int pass, summary part, summary row);
 
 // For keep_terms: the same as `result`, from the first term of the last pass.
 INLINE floats result_of_term(cursor at, floats term, summary row);
+
+// An operator defines RARE_PASSES as 1 if few rows need its first pass, and then tells which do.
+// For the others, that pass reduces nothing.
+#if RARE_PASSES
+INLINE ints needs_first_pass(summary row);
+#else
+#define needs_first_pass(row) ((ints)(-1))
+#endif
+
+INLINE bool skips(int pass, summary row) {
+    return pass < RARE_PASSES && !any_lane(needs_first_pass(row));
+}
 
 // Reduces the members' results of a pass over the team. An average is then divided by `count`, the
 // number of columns.

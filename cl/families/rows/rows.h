@@ -14,5 +14,6 @@ enum { SUMMARY_FLOATS = 6 };
 // Scratch has room for this many sums of each column of each band.
 enum { MOST_COLUMN_SUMS = 2 };
 
-// The values of FIRST_PASS: sum_columns finds a row's first pass in scratch, or makes it itself.
-enum { SAVED_PASS, OWN_PASS };
+// The values of FIRST_PASS: sum_columns needs no rare pass, finds it in scratch, or makes it
+// itself.
+enum { NO_PASS, SAVED_PASS, OWN_PASS };

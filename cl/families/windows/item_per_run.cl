@@ -33,9 +33,17 @@ INLINE channel_terms terms_at(cursor at) {
     floats excess = 0;
     EACH_IN_WINDOW(c, at, reach_before(at), reach_after(at)) {
         floats x = load(at_column(at, c), X);
-        add_term(&squares, &excess, marked_square(x));
+        add_term(&squares, &excess, x * x);
     }
-    return terms_of_channel(at, load(at, X), load(at, GRADIENT), squares);
+    floats s = scale_of(at, squares);
+    if (has_infinity(s)) {
+        floats probe = 0;
+        EACH_IN_WINDOW(c, at, reach_before(at), reach_after(at)) {
+            probe += 0 * load(at_column(at, c), X);
+        }
+        s = unless_overflowed(s, probe);
+    }
+    return terms_of_channel(at, load(at, X), load(at, GRADIENT), s);
 }
 
 INLINE void step_along_rows(cursor *at, int lanes) {

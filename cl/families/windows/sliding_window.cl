@@ -35,6 +35,17 @@ INLINE floats sum_window(const floats *history, int before) {
     return sum;
 }
 
+INLINE floats scale_of_window(cursor at, const floats *xs, const floats *squares) {
+    floats s = scale_of(at, sum_window(squares, BEFORE));
+    if (!has_infinity(s))
+        return s;
+    floats probes[HISTORY];
+    UNROLL
+    for (int i = 0; i < HISTORY; i++)
+        probes[i] = 0 * xs[i];
+    return unless_overflowed(s, sum_window(probes, BEFORE));
+}
+
 INLINE bool is_channel(cursor at, index channel) {
     return channel >= 0 && channel < column_count(at);
 }
@@ -70,13 +81,13 @@ INLINE void slide_along(cursor row, index begin, index end) {
         cursor at = at_channel(row, loaded);
         floats x = is_channel(at, loaded) ? zero_past_end(at, load_ahead(at, X)) : (floats)(0);
         push(xs, x);
-        push(squares, marked_square(x));
+        push(squares, x * x);
 
         at = at_channel(row, loaded - REACH * STEP);
         channel_terms here = {0, 0};
         if (is_channel(at, at.column) && at.column >= begin - lag) {
             floats gradient = BACKWARD ? load_ahead(at, GRADIENT) : (floats)(0);
-            here = terms_of_channel(at, xs[REACH], gradient, sum_window(squares, BEFORE));
+            here = terms_of_channel(at, xs[REACH], gradient, scale_of_window(at, xs, squares));
         }
         push(owns, here.own);
         push(spreads, zero_past_end(at, here.spread));

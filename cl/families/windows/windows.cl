@@ -59,21 +59,23 @@ INLINE powers powers_of(floats s, float beta) {
     return (powers){QUARTERS == 4 ? 1 / s : pow(s, (floats)(-beta)), 1 / s};
 }
 
-// An infinite s makes the result 0. That is right beside an infinite element, but would hide an
-// overflow. So such an element's square is marked by its sign, and any other infinite s becomes
-// NaN.
-INLINE floats marked_square(floats x) {
-    return fabs(x) == INFINITY ? (floats)(-INFINITY) : x * x;
+INLINE floats scale_of(cursor at, floats squares) {
+    return at.scalars->k + at.scalars->alpha * squares;
 }
 
-INLINE floats scale_of(cursor at, floats marked_squares) {
-    floats s = at.scalars->k + at.scalars->alpha * marked_squares;
-    return marked_squares < 0 ? -s : s + 0 * s;
+INLINE bool has_infinity(floats s) {
+    return any_lane(fabs(s) == INFINITY);
+}
+
+// An infinite s makes the result 0. That is right beside an infinite element, but would hide an
+// overflow. `probe` is the window's sum of 0 * x, and so is 0 only if all its elements are finite.
+INLINE floats unless_overflowed(floats s, floats probe) {
+    return (fabs(s) == INFINITY) & (probe == 0) ? (floats)(NAN) : s;
 }
 
 // `gradient` is dy, and is unused in LRN itself.
-INLINE channel_terms terms_of_channel(cursor at, floats x, floats gradient, floats squares) {
-    powers of_s = powers_of(scale_of(at, squares), at.scalars->beta);
+INLINE channel_terms terms_of_channel(cursor at, floats x, floats gradient, floats s) {
+    powers of_s = powers_of(s, at.scalars->beta);
     if (!BACKWARD)
         return (channel_terms){x * of_s.factor, 0};
     return (channel_terms){gradient * of_s.factor, gradient * of_s.factor * x * of_s.inverse};

@@ -72,16 +72,10 @@ INLINE void multiply_step(local const float4 *a, local const float4 *b,
     }
 }
 
-INLINE void end_chain(floats *totals, floats *sums, bool compensates) {
+INLINE void end_chains(floats *totals, floats *sums) {
     UNROLL
-    for (int i = 0; i < ITEM_ROWS * ITEM_COLUMNS / 4; i++) {
-        if (compensates) {
-            carry(&totals[i], &sums[i]);
-        } else {
-            totals[i] += sums[i];
-            sums[i] = 0;
-        }
-    }
+    for (int i = 0; i < ITEM_ROWS * ITEM_COLUMNS / 4; i++)
+        end_chain(&totals[i], &sums[i], IS_LONG);
 }
 
 // Returns the first sum, and shifts the others down. The epilogue's loop is too long to unroll, and
@@ -124,7 +118,7 @@ KERNEL(local_tiles) {
                           b_steps + step * PITCH(TILE_WIDTH) + along, sums);
         index done = k + TILE_DEPTH;
         if ((done & (CHAIN_LENGTH(depth_of(corner)) - 1)) == 0 || done >= depth_of(corner))
-            end_chain(totals, (float4 *)sums, IS_LONG);
+            end_chains(totals, (float4 *)sums);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 

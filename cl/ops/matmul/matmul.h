@@ -26,3 +26,7 @@ enum { MOST_BAND_ROWS = 512 };
 
 // Under split-K each part has a matrix in scratch, whose rows are padded to hold whole vectors.
 #define PARTIAL_ROW_FLOATS(columns) (((columns) + 15) / 16 * 16)
+
+// The depth of a chain whose terms are dealt out to `width` lanes. Each lane has only a part of the
+// sum, and so may take more terms than CHAIN_LENGTH.
+#define LANES_CHAIN_DEPTH(width) (((width) < 8 ? 64 : 128) * (width))

@@ -63,7 +63,7 @@ INLINE void add_runs(band mine, range columns, index k, int runs, floats *sums) 
 }
 
 // For a b whose rows are dense. A work-item takes up to MOST_COLUMNS columns over one split-K part
-// of the depth, and keeps their sums in the L1 cache. After each chain, those are carried into the
+// of the depth, and keeps their sums in the L1 cache. After each chain, those move into the
 // totals.
 KERNEL(stream_weights_by_rows) {
     cursor origin = ORIGIN;
@@ -86,7 +86,7 @@ KERNEL(stream_weights_by_rows) {
         for (; k < stop; k++)
             add_runs(mine, columns, k, 1, sums);
         for (int i = 0; i < count * ROWS; i++)
-            carry(&totals[i], &sums[i]);
+            end_chain(&totals[i], &sums[i], depth.end - depth.begin > MOST_UNCOMPENSATED_TERMS);
     }
     for (int r = 0; r < mine.rows; r++)
         for (int v = 0; v < count; v++)
@@ -96,7 +96,8 @@ KERNEL(stream_weights_by_rows) {
 #endif
 
 #ifdef KERNEL_stream_weights_by_columns
-#define RUNS 4
+// AVX has 16 registers, too few for four rows of four sums.
+#define RUNS (ROWS == 4 && WIDTH == 8 ? 2 : 4)
 
 // A work-item's band has up to SLICES slices of ROWS rows. They pass over the runs in turn while
 // those are in the cache, and each prefetches its own part of the next runs, so that memory is
@@ -137,36 +138,45 @@ INLINE void add_terms(slice mine, global const char **columns, index k, index co
     }
 }
 
-// Computes RUNS dot products for each row, without summing their lanes. It leaves them in the
-// row's square of WIDTH vectors, which sum_each reduces all at once.
-INLINE void multiply_columns(slice mine, index column, floats *squares) {
+// Adds one chain, from depth `first` on. It moves the pointers there, since a loop that counts from
+// zero compiles to fewer instructions.
+INLINE void add_chain(slice mine, index column, index first, floats *sums) {
+    cursor top = mine.rows.top;
     global const char *columns[RUNS];
-    floats sums[ROWS * RUNS];
     UNROLL
     for (int i = 0; i < RUNS; i++)
-        columns[i] =
-            address(at_column(mine.rows.top, min(column + i, column_count(mine.rows.top) - 1)), B);
-    UNROLL
-    for (int i = 0; i < ROWS * RUNS; i++)
-        sums[i] = 0;
-    index depth = depth_of(mine.rows.top);
-    index chain = CHAIN_LENGTH(depth) * WIDTH;
-    floats totals[ROWS * RUNS] = {0};
+        columns[i] = at_depth(at_column(top, min(column + i, column_count(top) - 1)), B, first);
+    mine.rows.top.row[A] += first * byte_stride_of(top, A, DEPTH_SLOT);
+    mine.to_prefetch += first / WIDTH * (mine.pace - WIDTH * size_of(B));
+    index depth = min(depth_of(top) - first, (index)LANES_CHAIN_DEPTH(WIDTH));
     index k = 0;
-    while (k + chain < depth) {
-        for (index stop = k + chain; k < stop; k += WIDTH)
-            add_terms(mine, columns, k, WIDTH, sums);
-        UNROLL
-        for (int i = 0; i < ROWS * RUNS; i++)
-            carry(&totals[i], &sums[i]);
-    }
     for (; k + WIDTH <= depth; k += WIDTH)
         add_terms(mine, columns, k, WIDTH, sums);
     if (k < depth)
         add_terms(mine, columns, k, depth - k, sums);
-    UNROLL
-    for (int i = 0; i < ROWS * RUNS; i++)
-        squares[i / RUNS * WIDTH + i % RUNS] = totals[i] + sums[i];
+}
+
+// Computes RUNS dot products for each row, without summing their lanes. It leaves them in the
+// row's square of WIDTH vectors, which sum_each reduces all at once.
+INLINE void multiply_columns(slice mine, index column, floats *squares) {
+    floats excess[ROWS * RUNS] = {0};
+    index first = 0;
+    do {
+        floats sums[ROWS * RUNS] = {0};
+        floats stored[ROWS * RUNS];
+        add_chain(mine, column, first, sums);
+        UNROLL
+        for (int i = 0; i < ROWS * RUNS; i++) {
+            stored[i] = sums[i];
+            if (first == 0)
+                squares[i / RUNS * WIDTH + i % RUNS] = sums[i];
+        }
+        // Unrolled, this would take registers that the chain's own sums need.
+        NO_UNROLL
+        for (int i = 0; i < ROWS * RUNS && first > 0; i++)
+            add_compensated(&squares[i / RUNS * WIDTH + i % RUNS], &excess[i], stored[i]);
+        first += LANES_CHAIN_DEPTH(WIDTH);
+    } while (IS_LONG && first < depth_of(mine.rows.top));
 }
 
 // For a b whose columns are dense. A work-item takes `columns_per_item` columns, a multiple of

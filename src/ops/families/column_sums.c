@@ -35,19 +35,19 @@ static int64_t most_bands(const plan *out) {
     return bytes / BAND_BYTES_PER_COLUMN / p->layout.columns;
 }
 
-// `bands` is how many have their sums in scratch.
-static void launch_first_pass(plan *out, int group_size, int64_t bands) {
+// `bands` is how many have their sums in scratch. A GPU gives each long row a team.
+static void launch_first_pass(plan *out, int group_size, int width, int slot, int64_t bands) {
     enum { LEAST_PER_MEMBER = 8 };
     const problem *p = out->problem;
     int64_t columns = p->layout.columns;
-    bool is_cpu = out->target->is_cpu;
-    int64_t team =
-        is_cpu ? 1 : power_of_two_below(clamped(columns / LEAST_PER_MEMBER, 1, group_size));
-    launch *step = plan_launch(out, "first_pass", p->layout.rows * team, group_size);
+    int64_t team = out->target->is_cpu || width > 1
+                       ? 1
+                       : power_of_two_below(clamped(columns / LEAST_PER_MEMBER, 1, group_size));
+    launch *step = plan_launch(out, "first_pass", layout_row_tiles(&p->layout, width, slot) * team,
+                               group_size);
     SET_SPLIT(step, .bands = bands);
-    launch_vectors(step, p, is_cpu ? lone_width(p, 16) : 1, INNER_COLUMN);
+    launch_vectors(step, p, width, slot);
     launch_define(step, "TEAM", team);
-    launch_define(step, "FIRST_PASS", SAVED_PASS);
     plan_need_scratch(out, bands * columns * BAND_BYTES_PER_COLUMN + first_pass_bytes(out));
 }
 
@@ -84,13 +84,13 @@ static void launch_sums(plan *out, int group_size, int width, int slot) {
 
     int64_t stored_bands = bands > 1 ? bands : 0;
     if (first_pass_bytes(out) > 0)
-        launch_first_pass(out, group_size, stored_bands);
+        launch_first_pass(out, group_size, width, slot, stored_bands);
     launch *step =
         plan_launch(out, "sum_columns", smaller(bands * per_band, MAX_ITEMS), group_size);
     SET_SPLIT(step, .tiles_per_item = per_item, .bands = stored_bands);
     launch_vectors(step, p, width, slot);
-    if (p->sums_need_first_pass)
-        launch_define(step, "FIRST_PASS", first_pass_bytes(out) > 0 ? SAVED_PASS : OWN_PASS);
+    int unsaved = p->sums_need_first_pass ? OWN_PASS : NO_PASS;
+    launch_define(step, "FIRST_PASS", first_pass_bytes(out) > 0 ? SAVED_PASS : unsaved);
     if (bands > 1)
         launch_add_bands(out, bands);
 }

@@ -96,6 +96,7 @@ static bool plan_stream_weights(plan *out, const int *values) {
                            1, width, (work_split){.columns_per_item = per_item});
         launch_define(step, "A_ALONG_DEPTH", runs_along_depth(p, A));
         launch_define(step, "ROWS", smaller(rows, SLICE_ROWS));
+        launch_define(step, "IS_LONG", product_depth(p) > (int64_t)LANES_CHAIN_DEPTH(width));
         launch_define(step, "SLICES", divide_up(rows, SLICE_ROWS));
     } else {
         int64_t tasks = bands * divide_up(columns, values[STREAM_COLUMNS]);
