@@ -26,7 +26,7 @@ static const char help[] =
     "  show                List the stored choices.\n"
     "  explain PROBLEM...  Say which choice a call would take, and why.\n"
     "  export FILE         Write the choices to a file, for an identical machine.\n"
-    "  import FILE         Validate such a file, and store its choices.\n"
+    "  import FILE         Store the usable choices of such a file. - is a standard stream.\n"
     "  clear               Remove all that is stored for the device.\n"
     "\n"
     "A problem is one argument, such as \"layer_norm x=f32:6x3072 weight bias\". An operator's\n"
@@ -43,6 +43,8 @@ static const char help[] =
     "  --trial-limit SECONDS  Give up on one candidate after this long. The default is a\n"
     "                         quarter of the budget, from 5 to 60, and 120 for check.\n"
     "  --every-variant        Make check run each variant, and not just what a call takes.\n"
+    "  --foreign-variants     Make tune and check --every-variant include the variants that are\n"
+    "                         made for another kind of device.\n"
     "  --latency              Make bench time the host: a first call, and a warm one.\n"
     "  --as DEVICE            Make explain plan for another device: a file that `devices --json`\n"
     "                         wrote, nvidia-h100, amd-rx6800, amd-rx7900, intel-a770,\n"
@@ -64,6 +66,7 @@ enum {
     TRIAL_LIMIT,
     LATENCY,
     EVERY_VARIANT,
+    FOREIGN_VARIANTS,
     AS,
     SOURCE,
     SHOW_HELP,
@@ -80,6 +83,7 @@ static const struct option options[] = {
     {"trial-limit", required_argument, NULL, TRIAL_LIMIT},
     {"latency", no_argument, NULL, LATENCY},
     {"every-variant", no_argument, NULL, EVERY_VARIANT},
+    {"foreign-variants", no_argument, NULL, FOREIGN_VARIANTS},
     {"as", required_argument, NULL, AS},
     {"source", required_argument, NULL, SOURCE},
     {"help", no_argument, NULL, SHOW_HELP},
@@ -101,9 +105,11 @@ enum { ON_PROBLEMS = BIT(DEVICE) | BIT(WORKLOAD) };
 static const command commands[] = {
     {"devices", command_devices, NOTHING, BIT(JSON)},
     {"tune", command_tune, BENCHMARKS,
-     ON_PROBLEMS | BIT(BUDGET) | BIT(EXHAUSTIVE) | BIT(FRESH) | BIT(TRIAL_LIMIT)},
+     ON_PROBLEMS | BIT(BUDGET) | BIT(EXHAUSTIVE) | BIT(FRESH) | BIT(TRIAL_LIMIT) |
+         BIT(FOREIGN_VARIANTS)},
     {"check", command_check, CHECKS,
-     ON_PROBLEMS | BIT(JSON) | BIT(EVERY_VARIANT) | BIT(FRESH) | BIT(TRIAL_LIMIT)},
+     ON_PROBLEMS | BIT(JSON) | BIT(EVERY_VARIANT) | BIT(FRESH) | BIT(TRIAL_LIMIT) |
+         BIT(FOREIGN_VARIANTS)},
     {"bench", command_bench, BENCHMARKS, ON_PROBLEMS | BIT(JSON) | BIT(LATENCY)},
     {"show", command_show, NOTHING, BIT(DEVICE) | BIT(JSON)},
     {"explain", command_explain, PROBLEMS, ON_PROBLEMS | BIT(JSON) | BIT(AS) | BIT(SOURCE)},
@@ -173,6 +179,7 @@ static ocellus_status read_options(int argc, char **argv, request *r, unsigned *
     r->fresh = *given & BIT(FRESH);
     r->latency = *given & BIT(LATENCY);
     r->every_variant = *given & BIT(EVERY_VARIANT);
+    r->foreign_variants = *given & BIT(FOREIGN_VARIANTS);
     return OCELLUS_OK;
 }
 

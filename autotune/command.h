@@ -24,7 +24,7 @@ typedef struct request {
     double budget;      // Seconds, or 0 if none was given.
     double trial_limit; // Likewise.
     double started;     // On the clock of seconds_now.
-    bool json, exhaustive, fresh, latency, every_variant;
+    bool json, exhaustive, fresh, latency, every_variant, foreign_variants;
 
     // Set up before a command runs, if it needs them.
     ocellus_context *ctx; // NULL if the device is only described.

@@ -55,6 +55,17 @@ target_link_options(test_each_call PRIVATE ${wrapped}
   LINKER:--wrap=free,--wrap=shared_library_load)
 target_compile_definitions(test_each_call PRIVATE LIBRARY_OBJECTS="$<TARGET_FILE:ocellus_internal>")
 
+# It is preloaded into programs with and without sanitizers, and so has none.
+add_library(gpu_driver SHARED faults/interposer/gpu_driver.c)
+target_include_directories(gpu_driver PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(gpu_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_compile_options(gpu_driver PRIVATE -fno-sanitize=all)
+target_link_options(gpu_driver PRIVATE -fno-sanitize=all)
+set_target_properties(gpu_driver PROPERTIES C_VISIBILITY_PRESET default)
+target_sources(test_gpu_library PRIVATE faults/interposer/gpu_driver.c)
+target_compile_definitions(test_gpu_utility PRIVATE GPU_DRIVER="$<TARGET_FILE:gpu_driver>")
+add_dependencies(test_gpu_utility gpu_driver)
+
 target_compile_definitions(test_stored_files PRIVATE RELEASES="${CMAKE_CURRENT_SOURCE_DIR}/release")
 
 function(add_script folder name script)
@@ -69,7 +80,7 @@ foreach(driver intel-opencl-rt pocl-cpu small-pocl)
   add_script(drivers ${driver} conformance ${driver})
 endforeach()
 foreach(driver rusticl-bookworm rusticl-trixie)
-  add_script(drivers ${driver} conformance ${driver} --every-variant)
+  add_script(drivers ${driver} conformance ${driver} --every-variant --foreign-variants)
   set_tests_properties(drivers/${driver} PROPERTIES COST 2)
 endforeach()
 

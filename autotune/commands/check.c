@@ -6,7 +6,7 @@
 #include "runtime/dispatch.h"
 #include "runtime/problem/problem_text.h"
 #include "tune/bars.h"
-#include "worker/link.h"
+#include "worker/inquiry.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -48,19 +48,20 @@ static outcome run_and_judge(checker *c, const problem *p, const choice *with, j
     return how == DONE ? worker_judge(&c->worker, 0, verdict) : how;
 }
 
-static const char *result_of(const worker_link *worker, outcome how) {
+static const char *result_of(checker *c, const problem *p, const choice *taken, outcome how) {
     if (how == DONE)
         return "ok";
-    if (worker->is_faulty)
+    suspect s = {&c->worker, &c->ctx->target, p, taken, c->trial_limit};
+    if ((c->worker.was_wrong || c->worker.has_crashed) && is_at_fault(&s))
         return "wrong";
-    return worker->is_unsupported ? "skipped" : "failed";
+    return c->worker.is_unsupported ? "skipped" : "failed";
 }
 
 // Returns whether it has barred the variant.
 static bool check_choice(checker *c, const problem *p, const choice *taken, bool by_calling) {
     json_t *verdict = NULL;
     outcome how = run_and_judge(c, p, by_calling ? NULL : taken, &verdict);
-    const char *result = result_of(&c->worker, how);
+    const char *result = result_of(c, p, taken, how);
     json_t *row =
         json_pack("{s:s, s:s, s:s, s:s, s:O*, s:O*, s:o*}", "problem", problem_text(p).chars,
                   "result", result, "variant", taken->variant->name, "choice",
@@ -76,7 +77,7 @@ static bool check_choice(checker *c, const problem *p, const choice *taken, bool
         json_array_append(c->failures, row);
     report_row(&c->out, row);
 
-    if (how == DONE || !c->worker.is_faulty || barred_has(&c->ctx->barred, p->op, taken->variant))
+    if (strcmp(result, "wrong") != 0 || barred_has(&c->ctx->barred, p->op, taken->variant))
         return false;
     if (bars_add(c->ctx, p, taken, c->worker.failure.chars) == OCELLUS_OK &&
         barred_read(c->ctx->folder.chars, &c->ctx->barred) == OCELLUS_OK)
@@ -100,17 +101,18 @@ static bool check_call(checker *c, const problem *p, const choice *planned) {
 }
 
 // Once a variant is barred the call takes another, which is checked in turn.
-static void check_problem(checker *c, const problem *p, bool every_variant) {
+static void check_problem(checker *c, const problem *p, const request *r) {
     plan called;
     do
         dispatch_plan(c->ctx, p, &called);
     while (check_call(c, p, &called.choice));
-    for (const variant *const *v = p->op->variants; every_variant && problem_has_work(p) && *v;
+    for (const variant *const *v = p->op->variants; r->every_variant && problem_has_work(p) && *v;
          v++) {
         choice suggested;
         plan steps;
         choice_suggest(*v, p, &c->ctx->target, &suggested);
         if (!choice_equal(&suggested, &called.choice) &&
+            (r->foreign_variants || variant_is_made_for(*v, &c->ctx->target)) &&
             (plan_make(&steps, p, &c->ctx->target, &suggested) || steps.obstacle == LOOPS_TOO_LONG))
             check_choice(c, p, &suggested, false);
     }
@@ -138,7 +140,8 @@ static void print_summary(const checker *c) {
 exit_code command_check(request *r) {
     if (r->fresh && bars_lift(r->ctx) != OCELLUS_OK)
         return give_up(EXIT_STORAGE);
-    r->ctx->log.callback = NULL; // The worker prints the same warnings.
+    r->ctx->log.callback = NULL;    // The worker prints the same warnings.
+    context_release_driver(r->ctx); // A device may allow only one context, which the worker needs.
     checker c = {
         .ctx = r->ctx,
         .worker = {.device = r->device, .deadline = INFINITY, .is_heard = true},
@@ -147,7 +150,7 @@ exit_code command_check(request *r) {
         .failures = json_array(),
     };
     for (int i = 0; i < r->work.count; i++)
-        check_problem(&c, &r->work.items[i].problem, r->every_variant);
+        check_problem(&c, &r->work.items[i].problem, r);
     worker_stop(&c.worker);
     if (r->json)
         json_object_set_new(c.out.document, "barred", bars_list(r->ctx));

@@ -29,11 +29,18 @@ exit_code command_export(request *r) {
     json_decref(groups);
     json_decref(entries);
     // An earlier export of that name is worth more than an empty one.
-    ocellus_status status = count > 0 ? write_users_file(r->operands[0], data)
-                                      : INVALID("the device has no usable choices to export");
+    bool is_piped = strcmp(r->operands[0], "-") == 0;
+    ocellus_status status = OCELLUS_OK;
+    if (count == 0)
+        status = INVALID("the device has no usable choices to export");
+    else if (is_piped && data)
+        puts(data); // main reports a failure to write.
+    else
+        status = write_users_file(r->operands[0], data);
     free(data);
     if (status != OCELLUS_OK)
         return give_up(count > 0 ? EXIT_STORAGE : EXIT_WRONG);
-    fprintf(stderr, "Exported %zu choices to %s.\n", count, r->operands[0]);
+    fprintf(stderr, "Exported %zu choices to %s.\n", count,
+            is_piped ? "standard output" : r->operands[0]);
     return EXIT_OK;
 }

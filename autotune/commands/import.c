@@ -35,27 +35,35 @@ static ocellus_status rewrite(json_t *entry, json_t *rewritten, int *older) {
 static ocellus_status read_entries(const ocellus_context *ctx, const char *path, json_t **entries) {
     collection choices = context_collection(ctx, "choices");
     json_t *groups = json_array();
-    ocellus_status status = entry_file_read(&choices, path, groups);
+    ocellus_status status = strcmp(path, "-") == 0 ? entry_stream_read(&choices, groups)
+                                                   : entry_file_read(&choices, path, groups);
     *entries = choice_groups_entries(groups, "");
     json_decref(groups);
     return status == OCELLUS_OK && !*entries ? NO_HOST_MEMORY() : status;
 }
 
-static exit_code import_entries(ocellus_context *ctx, const char *path, json_t *entries,
-                                json_t *rewritten) {
+static exit_code import_entries(ocellus_context *ctx, json_t *entries, json_t *rewritten) {
     collection choices = context_collection(ctx, "choices");
     int older = 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {
-        if (rewrite(json_array_get(entries, i), rewritten, &older) != OCELLUS_OK) {
-            complain("%s: choice %zu: %s; nothing was imported", path, i + 1, ocellus_last_error());
-            return EXIT_USAGE;
-        }
+        json_t *entry = json_array_get(entries, i);
+        if (rewrite(entry, rewritten, &older) != OCELLUS_OK)
+            complain("left out choice %zu, for \"%s\": %s", i + 1,
+                     choice_entry_string(entry, "problem"), ocellus_last_error());
+    }
+    size_t left_out = json_array_size(entries) - json_array_size(rewritten);
+    if (left_out > 0 && json_array_size(rewritten) == 0) {
+        complain("no choice is usable, so nothing was imported");
+        return EXIT_USAGE;
     }
     if (journal_check_writable(ctx) != OCELLUS_OK ||
         choice_groups_add(&choices, rewritten, NULL) != OCELLUS_OK ||
         compact_collections(ctx) != OCELLUS_OK)
         return give_up(EXIT_STORAGE);
-    printf("Imported %zu choices.\n", json_array_size(rewritten));
+    printf("Imported %zu choices", json_array_size(rewritten));
+    if (left_out > 0)
+        printf(", and left out %zu", left_out);
+    puts(".");
     if (older > 0)
         complain("%d of them were measured with another version's kernels; `tune` checks them",
                  older);
@@ -66,7 +74,7 @@ exit_code command_import(request *r) {
     json_t *entries = NULL;
     json_t *rewritten = json_array();
     exit_code code = read_entries(r->ctx, r->operands[0], &entries) == OCELLUS_OK
-                         ? import_entries(r->ctx, r->operands[0], entries, rewritten)
+                         ? import_entries(r->ctx, entries, rewritten)
                          : give_up(EXIT_USAGE);
     json_decref(entries);
     json_decref(rewritten);

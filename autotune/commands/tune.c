@@ -41,7 +41,8 @@ static int make_jobs(const request *r, job *jobs) {
             plan guess;
             plan_guess(&guess, &item->problem, &r->ctx->target);
             jobs[count++] = (job){
-                .search = {&item->problem, &r->ctx->target, r->exhaustive, guess.choice},
+                .search = {&item->problem, &r->ctx->target, r->exhaustive, guess.choice,
+                           .tries_foreign = r->foreign_variants},
                 .key = key,
                 .place = place,
             };
@@ -111,6 +112,7 @@ static exit_code tune_jobs(request *r, job *jobs, int count) {
         journal_recall(r->ctx, jobs, count, r->fresh, t.trial_limit) != OCELLUS_OK)
         return give_up(EXIT_STORAGE);
 
+    context_release_driver(r->ctx); // A device may allow only one context, which the worker needs.
     catch_interruptions();
     ocellus_status status = run_schedule(&t, jobs, count);
     worker_stop(&t.worker);

@@ -2,10 +2,12 @@
 // driver or never ends, only this process is lost. worker/message.h has the protocol.
 #include "base/error.h"
 #include "command.h"
+#include "platform/clock.h"
 #include "runtime/dispatch.h"
 #include "runtime/problem/problem_text.h"
 #include "tune/judge.h"
 #include "tune/race.h"
+#include "tune/watchdog.h"
 #include "worker/message.h"
 
 #include <string.h>
@@ -16,9 +18,11 @@ typedef struct bench {
     fixture fixture;
     track track;
     plain_copy yardstick;
+    json_t *admitted; // Its keys are the choices that are known to stay clear of a watchdog.
 } bench;
 
 static void unload(bench *b) {
+    json_object_clear(b->admitted);
     plain_copy_release(&b->yardstick);
     track_release(&b->track);
     fixture_release(&b->fixture);
@@ -35,12 +39,21 @@ static ocellus_status load(bench *b, const json_t *asked) {
     return yardstick_create(&b->fixture, &b->yardstick);
 }
 
+static ocellus_status admit(const bench *b, const plan *steps) {
+    text words = choice_text(&steps->choice);
+    if (json_object_get(b->admitted, words.chars))
+        return OCELLUS_OK;
+    TRY(watchdog_admits(&b->fixture, steps));
+    json_object_set_new(b->admitted, words.chars, json_true());
+    return OCELLUS_OK;
+}
+
 static ocellus_status read_plan(const bench *b, const json_t *words, plan *steps) {
     const problem *call = &b->fixture.call;
     choice c;
     TRY(choice_parse(call->op, json_string_value(words), &c));
     if (plan_make(steps, call, &b->ctx->target, &c))
-        return OCELLUS_OK;
+        return admit(b, steps);
     return steps->obstacle == LOOPS_TOO_LONG ? plan_refusal(steps) : INVALID("it declines");
 }
 
@@ -62,6 +75,12 @@ static ocellus_status choose(const bench *b, json_t *reply) {
 
 // Calls the operator as a program would, which also saves the binaries.
 static ocellus_status call(bench *b) {
+    prepared_call prepared;
+    if (problem_has_work(&b->fixture.call)) {
+        TRY(dispatch_prepare(b->ctx, &b->fixture.call, &prepared));
+        TRY(admit(b, &prepared.steps));
+    }
+    TRY(fixture_upload(&b->fixture, false));
     b->ctx->kernels.saves_binaries = true;
     ocellus_status status = fixture_call(&b->fixture);
     b->ctx->kernels.saves_binaries = false;
@@ -121,6 +140,19 @@ static ocellus_status keep(const bench *b, const json_t *asked) {
     return OCELLUS_OK;
 }
 
+// Takes memory, compiles and runs, as any candidate does. The program is a copy that no cache has.
+static ocellus_status probe(const bench *b, const json_t *asked) {
+    plain_copy copy;
+    ocellus_status status =
+        plain_copy_create(b->ctx, json_number_value(json_object_get(asked, "bytes")), false, &copy);
+    if (status == OCELLUS_OK && copy.steps.obstacle == NO_OBSTACLE) {
+        launch_define(&copy.steps.launches[0], "PROBE", microseconds_since_1970());
+        status = time_once(b->ctx, &(contender){.steps = &copy.steps}, &(bool){true}, &(double){0});
+    }
+    plain_copy_release(&copy);
+    return status;
+}
+
 static ocellus_status serve(bench *b, const json_t *asked, json_t *reply) {
     const char *action = choice_entry_string(asked, "action");
     if (strcmp(action, "load") == 0)
@@ -131,6 +163,8 @@ static ocellus_status serve(bench *b, const json_t *asked, json_t *reply) {
         return call(b);
     if (strcmp(action, "run") == 0)
         return run(b, asked, reply);
+    if (strcmp(action, "probe") == 0)
+        return probe(b, asked);
     if (strcmp(action, "judge") == 0)
         return judge_run(b, asked, reply);
     return strcmp(action, "race") == 0 ? run_race(b, asked, reply) : keep(b, asked);
@@ -138,7 +172,7 @@ static ocellus_status serve(bench *b, const json_t *asked, json_t *reply) {
 
 exit_code command_worker(request *r) {
     r->ctx->kernels.saves_binaries = false;
-    bench b = {.ctx = r->ctx};
+    bench b = {.ctx = r->ctx, .admitted = json_object()};
     for (json_t *asked; (asked = message_receive(CHANNEL_TO_PARENT)); json_decref(asked)) {
         json_t *reply = json_object();
         ocellus_status status = serve(&b, asked, reply);
@@ -149,5 +183,6 @@ exit_code command_worker(request *r) {
         json_decref(reply);
     }
     unload(&b);
+    json_decref(b.admitted);
     return EXIT_OK;
 }

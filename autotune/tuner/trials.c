@@ -5,6 +5,7 @@
 #include "runtime/problem/problem_text.h"
 #include "tune/bars.h"
 #include "tune/journal.h"
+#include "worker/inquiry.h"
 
 #include <math.h>
 #include <string.h>
@@ -93,17 +94,26 @@ static outcome race(tuner *t, const choice *field, int count, bool final, result
     return raced;
 }
 
+// A failure is stored only if it is the candidate's own, and otherwise ends the job. A faulty guess
+// also bars its variant, since other problems would take it unchecked.
 static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome how) {
-    if (how == CUT_SHORT)
+    const worker_link *worker = &t->worker;
+    const char *why = worker->failure.chars;
+    suspect s = {&t->worker, j->search.target, j->search.problem,
+                 c,          time_limit(t, c), THOROUGH_SAMPLE};
+    bool is_guess = choice_equal(c, &j->search.guess);
+    bool may_bar = how == FAILED && is_guess && (worker->was_wrong || worker->has_crashed);
+    bool may_be_shortage = how == FAILED && !worker->was_wrong && !worker->is_unsupported;
+    bool is_own = may_bar ? is_at_fault(&s) : !(may_be_shortage && machine_is_short(&s));
+    if (how == CUT_SHORT || (!is_own && must_stop(t)))
         return OCELLUS_OK;
-    const char *why = t->worker.failure.chars;
-    if (how == NO_WORKER)
+    j->is_unsupported = worker->is_unsupported && (j->search.count == 0 || j->is_unsupported);
+    if (how == NO_WORKER || !is_own)
         return abandon(t, j, why);
     // The rest of a compiler's log is in the journal.
     progress_say(&t->bar, "skipping %s for %s: %.*s", choice_text(c).chars,
                  problem_text(j->search.problem).chars, (int)strcspn(why, "\n"), why);
-    // A faulty guess bars its variant, since other problems would take it unchecked.
-    if (t->worker.is_faulty && choice_equal(c, &j->search.guess))
+    if (may_bar)
         TRY(bars_add(t->ctx, j->search.problem, c, why));
     j->settled = false;
     TRY(search_add(&j->search, c, INFINITY));
@@ -245,7 +255,7 @@ ocellus_status hold_final(tuner *t, job *j) {
     choice field[MOST_FINALISTS];
     int count = pick_finalists(&j->search, field);
     return count > 0 ? decide(t, j, field, count, false)
-                     : abandon(t, j, "no candidate gives the right result");
+                     : abandon(t, j, "every candidate failed or was skipped");
 }
 
 ocellus_status hold_rematch(tuner *t, job *j) {

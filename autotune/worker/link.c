@@ -54,7 +54,7 @@ static outcome explain_death(worker_link *link) {
     // A shutdown signals the worker along with us.
     if (interruption())
         return CUT_SHORT;
-    link->is_faulty = !end.was_killed;
+    link->has_crashed = !end.was_killed;
     return end.was_killed ? NO_WORKER : FAILED;
 }
 
@@ -68,7 +68,7 @@ static outcome read_reply(worker_link *link, json_t **reply) {
     else if (reply)
         *reply = json_incref(message);
     link->is_unsupported = json_is_true(json_object_get(message, "unsupported"));
-    link->is_faulty = json_is_true(json_object_get(message, "wrong"));
+    link->was_wrong = json_is_true(json_object_get(message, "wrong"));
     outcome result = failure ? FAILED : DONE;
     json_decref(message);
     return result;
@@ -76,7 +76,7 @@ static outcome read_reply(worker_link *link, json_t **reply) {
 
 outcome worker_ask(worker_link *link, json_t *asked, double limit, json_t **reply) {
     link->failure = (text){0};
-    link->is_unsupported = link->is_faulty = false;
+    link->is_unsupported = link->was_wrong = link->has_crashed = false;
     outcome result = NO_WORKER;
     if (worker_is_running(link) || start(link)) {
         // If the worker has died, the lack of a reply will tell.
@@ -97,7 +97,9 @@ outcome worker_load(worker_link *link, const problem *p, bool timed) {
     json_t *asked = json_pack("{s:s, s:s, s:b}", "action", "load", "problem", problem_text(p).chars,
                               "timed", timed);
     outcome how = worker_ask(link, asked, HOST_LIMIT, NULL);
-    link->is_faulty = false; // No kernel has run.
+    if (link->has_crashed)
+        text_add(&link->failure, " before any kernel ran, probably for lack of memory");
+    link->has_crashed = false;
     return how;
 }
 

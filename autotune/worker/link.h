@@ -27,7 +27,8 @@ typedef struct worker_link {
     child child;
     text failure;        // Why the last request was not DONE.
     bool is_unsupported; // The worker said that it is beyond the device.
-    bool is_faulty;      // The result was wrong, or the worker crashed.
+    bool was_wrong;      // The result.
+    bool has_crashed;    // The worker.
 } worker_link;
 
 // Sends a request, which it takes over, and waits for the reply. Any outcome but DONE ends the

@@ -51,7 +51,7 @@ static ocellus_status move_staged(ocellus_context *ctx, const ocellus_tensor *te
         status = host.source ? copy_on_device(ctx, &staging, tensor)
                              : move_dense(ctx, &staging, host, host_offset);
     if (status == OCELLUS_OK && host.source)
-        status = OPENCL(clFinish, ctx->queue);
+        status = context_wait(ctx);
     ocellus_tensor_release(&staging);
     return status;
 }
@@ -77,8 +77,7 @@ static ocellus_status move(ocellus_context *ctx, const ocellus_tensor *tensor, h
 
 static ocellus_status check_and_move(ocellus_context *ctx, const ocellus_tensor *tensor,
                                      host_side host, size_t bytes) {
-    if (!ctx)
-        return INVALID("ctx is NULL");
+    TRY(context_admit(ctx));
     TRY(geometry_check("tensor", tensor));
     if (bytes != (uint64_t)geometry_bytes(tensor))
         return INVALID("bytes is %zu, but %s of shape %s takes %" PRId64, bytes,
@@ -102,9 +101,7 @@ static ocellus_status check_and_move(ocellus_context *ctx, const ocellus_tensor 
         return FAIL(OCELLUS_UNSUPPORTED,
                     "tensor is not dense, so a kernel must move it, but its buffer is %s",
                     host.source ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
-    TRY(move(ctx, tensor, host, 0));
-    context_save_binaries(ctx);
-    return OCELLUS_OK;
+    return context_after_waiting(ctx, move(ctx, tensor, host, 0));
 }
 
 ocellus_status ocellus_tensor_write(ocellus_context *ctx, const ocellus_tensor *tensor,

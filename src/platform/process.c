@@ -1,5 +1,6 @@
 #include "platform/process.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
@@ -32,4 +33,24 @@ int process_terminal_columns(void) {
         return 0;
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
     return window.ws_col > 1 ? window.ws_col : USUAL_COLUMNS;
+}
+
+static bool was_forked;
+
+static void note_fork(void) {
+    was_forked = true;
+}
+
+static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+bool process_was_forked_since_first_call(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+    return was_forked;
+}
+
+int64_t process_host_memory_bytes(void) {
+    return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }

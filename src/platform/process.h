@@ -14,3 +14,9 @@ text process_host(void);
 
 // The width of the terminal that standard output goes to, or 0 if it goes elsewhere.
 int process_terminal_columns(void);
+
+// Whether this process was forked from one that had already called this function.
+bool process_was_forked_since_first_call(void);
+
+// The size of the machine's memory.
+int64_t process_host_memory_bytes(void);

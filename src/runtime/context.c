@@ -3,6 +3,7 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/sized_struct.h"
+#include "platform/process.h"
 #include "runtime/store/cache_folder.h"
 
 #include <stdlib.h>
@@ -50,11 +51,8 @@ static ocellus_status adopt_queue(ocellus_context *ctx, cl_command_queue queue) 
 static ocellus_status create_queue(ocellus_context *ctx, const ocellus_context_options *options,
                                    cl_command_queue_properties properties) {
     TRY(device_select(options, &ctx->dev));
-    cl_context_properties platform[] = {CL_CONTEXT_PLATFORM,
-                                        (cl_context_properties)ctx->dev.platform, 0};
+    TRY(watch_create_context(&ctx->watch, ctx->dev.platform, ctx->dev.info.id, &ctx->context));
     cl_int code = CL_SUCCESS;
-    ctx->context = clCreateContext(platform, 1, &ctx->dev.info.id, NULL, NULL, &code);
-    TRY(opencl_status("clCreateContext", code));
     ctx->queue = clCreateCommandQueue(ctx->context, ctx->dev.info.id, properties, &code);
     return opencl_status("clCreateCommandQueue", code);
 }
@@ -113,6 +111,7 @@ ocellus_status context_create(const ocellus_context_options *options,
     if (!created)
         return INVALID("context_create: ctx is NULL");
     *created = NULL;
+    TRY(error_within("context_create", refuse_forked_child()));
     ocellus_context *ctx = calloc(1, sizeof *ctx);
     if (!ctx)
         return error_within("context_create", NO_HOST_MEMORY());
@@ -131,22 +130,31 @@ ocellus_status ocellus_context_create(const ocellus_context_options *options,
     return context_create(options, 0, ctx);
 }
 
-void ocellus_context_destroy(ocellus_context *ctx) {
-    if (!ctx)
-        return;
+void context_release_driver(ocellus_context *ctx) {
     if (ctx->queue) {
         clFinish(ctx->queue);
         jit_save_ready(&ctx->kernels);
         clReleaseCommandQueue(ctx->queue);
     }
-    recorder_destroy(ctx->recorder);
+    watch_release(&ctx->watch);
     jit_release(&ctx->kernels);
-    store_release(&ctx->choices);
-    listing_release(&ctx->barred);
     if (ctx->scratch)
         clReleaseMemObject(ctx->scratch);
     if (ctx->context)
         clReleaseContext(ctx->context);
+    ctx->queue = NULL;
+    ctx->scratch = NULL;
+    ctx->context = NULL;
+}
+
+// A forked child leaves its parent's contexts alone, since any of their locks may be held.
+void ocellus_context_destroy(ocellus_context *ctx) {
+    if (!ctx || process_was_forked_since_first_call())
+        return;
+    context_release_driver(ctx);
+    recorder_destroy(ctx->recorder);
+    store_release(&ctx->choices);
+    listing_release(&ctx->barred);
     mutex_destroy(&ctx->lock);
     free(ctx);
 }
@@ -160,17 +168,33 @@ ocellus_status ocellus_context_device(const ocellus_context *ctx, ocellus_device
                           ctx ? device_export(&ctx->dev, info) : INVALID("ctx is NULL"));
 }
 
-void context_save_binaries(ocellus_context *ctx) {
+ocellus_status context_admit(const ocellus_context *ctx) {
+    return ctx ? refuse_forked_child() : INVALID("ctx is NULL");
+}
+
+// New kernels have had their first launch by now, so their binaries can be saved.
+static ocellus_status review_launches(ocellus_context *ctx, cl_int finish_code) {
     mutex_lock(&ctx->lock);
-    jit_save_ready(&ctx->kernels);
+    ocellus_status status = watch_finished(&ctx->watch, finish_code);
+    if (status == OCELLUS_OK)
+        jit_save_ready(&ctx->kernels);
     mutex_unlock(&ctx->lock);
+    return status;
+}
+
+ocellus_status context_wait(ocellus_context *ctx) {
+    return review_launches(ctx, clFinish(ctx->queue));
+}
+
+// A failure may be the call's own, or come from a lost device. clFinish tells which.
+ocellus_status context_after_waiting(ocellus_context *ctx, ocellus_status status) {
+    TRY(review_launches(ctx, status == OCELLUS_DRIVER_ERROR ? clFinish(ctx->queue) : CL_SUCCESS));
+    return status;
 }
 
 ocellus_status ocellus_finish(ocellus_context *ctx) {
-    ocellus_status status = ctx ? OPENCL(clFinish, ctx->queue) : INVALID("ctx is NULL");
-    if (status == OCELLUS_OK)
-        context_save_binaries(ctx);
-    return context_report(ctx, "finish", status);
+    ocellus_status status = context_admit(ctx);
+    return context_report(ctx, "finish", status == OCELLUS_OK ? context_wait(ctx) : status);
 }
 
 ocellus_status context_report(const ocellus_context *ctx, const char *function,

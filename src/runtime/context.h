@@ -3,6 +3,7 @@
 
 #include "platform/threads.h"
 #include "runtime/device/jit.h"
+#include "runtime/device/watch.h"
 #include "runtime/problem/recorder.h"
 #include "runtime/store/entry_file.h"
 #include "runtime/store/store.h"
@@ -31,6 +32,7 @@ struct ocellus_context {
     // scratch, which the in-order queue protects only if no other call's launches come between.
     mutex lock;
     jit kernels;
+    watch watch;
     store choices;
     recent_lookup recent[RECENT_LOOKUPS];
     unsigned evictions;
@@ -48,8 +50,17 @@ collection context_collection(const ocellus_context *ctx, const char *name);
 // Reads the stored choices again.
 void context_reload_choices(ocellus_context *ctx);
 
-// To be called after waiting for the queue, when new kernels have had their first launch.
-void context_save_binaries(ocellus_context *ctx);
+// Releases all that the context has from the driver. It can still plan, and read and write files.
+void context_release_driver(ocellus_context *ctx);
+
+// Refuses a NULL context, and any in a forked child.
+ocellus_status context_admit(const ocellus_context *ctx);
+
+// Waits for the queue, and fails if the device killed a kernel.
+ocellus_status context_wait(ocellus_context *ctx);
+
+// The same check, after an OpenCL call that has waited and gave this status.
+ocellus_status context_after_waiting(ocellus_context *ctx, ocellus_status status);
 
 // Ends a public function: names it in the message of a failure, and logs that.
 ocellus_status context_report(const ocellus_context *ctx, const char *function,

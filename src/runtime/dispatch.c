@@ -49,50 +49,88 @@ static int largest_group(const plan *steps) {
     return (int)largest;
 }
 
-// Replaces a plan that could not be prepared: first by the guess, then by guesses with smaller
-// groups if a kernel does not allow its own, and then by the last resort. `reduced` is the target
-// for those guesses. Returns false if there is nothing else to try.
-static bool fall_back(ocellus_context *ctx, plan *steps, bool was_stored, ocellus_status why,
-                      target *reduced) {
-    const problem *call = steps->problem;
+// Takes from the reduced target what the failed plan may have had too much of: first its scratch,
+// if the device was short of resources and there is a plan without, and then half of its groups.
+static bool plan_reduced_guess(prepared_call *call) {
+    plan *steps = &call->steps;
+    int half_group = largest_group(steps) / 2;
+    if (call->ready.was_refused && steps->scratch_bytes > 0) {
+        int64_t limit = call->reduced.scratch_limit;
+        call->reduced.scratch_limit = 0;
+        plan_guess(steps, steps->problem, &call->reduced);
+        if (steps->obstacle == NO_OBSTACLE)
+            return true;
+        call->reduced.scratch_limit = limit;
+    }
+    if (half_group == 0)
+        return false;
+    call->reduced.max_group_size = half_group;
+    plan_guess(steps, steps->problem, &call->reduced);
+    return steps->obstacle == NO_OBSTACLE;
+}
+
+// Replaces a plan that could not be prepared, or whose launch was refused: by the guess, then by
+// guesses that ask less of the device, and then by the last resort. Returns false if nothing is
+// left.
+static bool fall_back(ocellus_context *ctx, prepared_call *call, ocellus_status why) {
+    plan *steps = &call->steps;
+    const problem *p = steps->problem;
     choice failed = steps->choice;
-    choice last = choice_of_last_resort(call->op);
-    *reduced = ctx->target;
-    reduced->max_group_size = largest_group(steps) / 2;
-    if (steps->obstacle != NO_OBSTACLE)
+    choice last = choice_of_last_resort(p->op);
+    bool asked_too_much = call->ready.was_refused || why == OCELLUS_UNSUPPORTED;
+    if (steps->obstacle != NO_OBSTACLE ||
+        (call->ready.was_refused && watch_inspect(&ctx->watch) != OCELLUS_OK))
         return false;
-    if (was_stored)
-        plan_guess(steps, call, &ctx->target);
-    else if (why == OCELLUS_UNSUPPORTED && reduced->max_group_size > 0)
-        plan_guess(steps, call, reduced);
-    else if (choice_equal(&failed, &last) || !plan_make(steps, call, &ctx->target, &last))
+    if (call->is_stored)
+        plan_guess(steps, p, &call->reduced);
+    else if (!(asked_too_much && plan_reduced_guess(call)) &&
+             (choice_equal(&failed, &last) || !plan_make(steps, p, &call->reduced, &last)))
         return false;
+    call->is_stored = false;
     if (log_wanted(&ctx->log, OCELLUS_LOG_WARNING))
-        log_line(&ctx->log, OCELLUS_LOG_WARNING, "%s falls back from %s to %s: %s", call->op->name,
+        log_line(&ctx->log, OCELLUS_LOG_WARNING, "%s falls back from %s to %s: %s", p->op->name,
                  failed.variant->name, steps->choice.variant->name, ocellus_last_error());
     return true;
 }
 
-ocellus_status dispatch_prepare(ocellus_context *ctx, const problem *call, prepared_call *out) {
-    for (bool stored = dispatch_plan(ctx, call, &out->steps);; stored = false) {
-        ocellus_status status = execute_prepare(ctx, &out->steps, &out->ready);
-        if (status == OCELLUS_OK || !fall_back(ctx, &out->steps, stored, status, &out->reduced))
+static ocellus_status prepare_or_fall_back(ocellus_context *ctx, prepared_call *call) {
+    for (;;) {
+        ocellus_status status = execute_prepare(ctx, &call->steps, &call->ready);
+        if (status == OCELLUS_OK || !fall_back(ctx, call, status))
             return status;
     }
 }
 
+ocellus_status dispatch_prepare(ocellus_context *ctx, const problem *call, prepared_call *out) {
+    out->reduced = ctx->target;
+    out->is_stored = dispatch_plan(ctx, call, &out->steps);
+    return prepare_or_fall_back(ctx, out);
+}
+
 static ocellus_status choose_and_enqueue(ocellus_context *ctx, const problem *call) {
+    TRY(watch_refusal(&ctx->watch));
     jit_save_ready(&ctx->kernels);
     prepared_call prepared;
     TRY(dispatch_prepare(ctx, call, &prepared));
-    return execute_enqueue(ctx, &prepared.ready, NULL);
+    for (;;) {
+        ocellus_status status = execute_enqueue(ctx, &prepared.ready, NULL);
+        if (status == OCELLUS_OK || !prepared.ready.was_refused ||
+            !fall_back(ctx, &prepared, status))
+            return status;
+        TRY(prepare_or_fall_back(ctx, &prepared));
+    }
 }
 
 ocellus_status dispatch_call(ocellus_context *ctx, const problem *call) {
     if (!problem_has_work(call))
         return OCELLUS_OK;
     mutex_lock(&ctx->lock);
+    watch_ignore_own_callbacks(true);
     ocellus_status status = choose_and_enqueue(ctx, call);
+    // On a lost device any OpenCL call may fail, with any code.
+    if (status == OCELLUS_DRIVER_ERROR)
+        watch_inspect(&ctx->watch);
+    watch_ignore_own_callbacks(false);
     mutex_unlock(&ctx->lock);
     return status;
 }
@@ -100,8 +138,9 @@ ocellus_status dispatch_call(ocellus_context *ctx, const problem *call) {
 ocellus_status dispatch(ocellus_context *ctx, const descriptor *op, const void *args) {
     problem call;
     ocellus_rng *rng = NULL;
-    ocellus_status status =
-        ctx ? call_from_args(ctx->context, op, args, &call, &rng) : INVALID("ctx is NULL");
+    ocellus_status status = context_admit(ctx);
+    if (status == OCELLUS_OK)
+        status = call_from_args(ctx->context, op, args, &call, &rng);
     if (status == OCELLUS_OK)
         status = dispatch_call(ctx, &call);
     if (status == OCELLUS_OK && rng)

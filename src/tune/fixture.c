@@ -1,12 +1,14 @@
 #include "tune/fixture.h"
 
 #include "base/error.h"
+#include "platform/process.h"
 #include "runtime/dispatch.h"
 #include "runtime/plan/execute.h"
 #include "runtime/tensor/dtype.h"
 #include "runtime/tensor/geometry.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,7 +85,7 @@ static void assign_memory(fixture *f) {
     }
 }
 
-// The tensors' data, as the reference will want it, must fit the host beside the device's copy.
+// The host keeps two copies of the tensors, and a device that shares its memory has a third there.
 static ocellus_status check_footprint(const fixture *f) {
     enum { MOST_ELEMENTS_LOG2 = 36 };
     double bytes = 0;
@@ -95,8 +97,9 @@ static ocellus_status check_footprint(const fixture *f) {
         if (f->owner[t] == t)
             bytes += (double)geometry_range(&f->call.tensors[t]).end;
     }
-    const ocellus_device_info *info = &f->ctx->dev.info;
-    double limit = (double)info->memory_bytes / (f->ctx->dev.is_cpu ? 3 : 1);
+    const device *dev = &f->ctx->dev;
+    double limit = fmin((double)dev->info.memory_bytes / (dev->shares_memory ? 3 : 1),
+                        (double)process_host_memory_bytes() / (dev->shares_memory ? 3 : 2));
     if (bytes > limit)
         return FAIL(OCELLUS_UNSUPPORTED,
                     "its tensors take %.0f MB, but only %.0f MB can be tried on this device",
@@ -106,6 +109,13 @@ static ocellus_status check_footprint(const fixture *f) {
 
 bool fixture_poisons(const fixture *f, int t) {
     return f->owner[t] == t && problem_writes(&f->call, t) && !problem_reads(&f->call, t);
+}
+
+// OpenCL lets an embedded device read a subnormal f16 as zero.
+static void flush_halves(const host_tensor *view) {
+    for (int64_t i = 0, count = view->dtype == OCELLUS_F16 ? host_count(view) : 0; i < count; i++)
+        if (fabs(host_get(view, i)) < LEAST_NORMAL_HALF)
+            host_set(view, i, 0);
 }
 
 static ocellus_status populate(fixture *f, uint64_t seed) {
@@ -139,6 +149,8 @@ static ocellus_status populate(fixture *f, uint64_t seed) {
     f->host.text = call->text;
     if (ref->prepare)
         ref->prepare(&f->host);
+    for (int i = 0; i < count && f->ctx->dev.is_embedded; i++)
+        flush_halves(&f->host.tensors[i]);
     TRY(problem_prepare(call));
     return fixture_upload(f, true);
 }
@@ -227,7 +239,7 @@ ocellus_status fixture_call(fixture *f) {
 
 // Poisons the scratch, or a plan that forgot to write it would find there what the plan before had
 // left. The guard bytes after it show a write past its end.
-static ocellus_status run_on_poisoned_scratch(ocellus_context *ctx, const ready_plan *ready,
+static ocellus_status run_on_poisoned_scratch(ocellus_context *ctx, ready_plan *ready,
                                               size_t used) {
     unsigned char guard[GUARD_BYTES];
     size_t guarded = (size_t)ready->plan->scratch_bytes - used;

@@ -28,6 +28,8 @@ typedef struct fixture {
 // Every byte of a float output before a call: a NaN that arithmetic does not make.
 enum { FLOAT_POISON = 0xFF };
 
+#define LEAST_NORMAL_HALF 0x1p-14
+
 // On failure there is nothing to release.
 ocellus_status fixture_create(ocellus_context *ctx, const problem *p, uint64_t seed, fixture *f);
 void fixture_release(fixture *f);

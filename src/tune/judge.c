@@ -60,6 +60,18 @@ static bool agrees(const host_tensor *result, int64_t index, expectation wanted)
     return fabs(host_get(result, index) - wanted.value) <= wanted.bound;
 }
 
+// OpenCL lets an embedded device store zero for a subnormal f16.
+static bool is_flushed(const comparer *h, const host_tensor *result, int64_t index,
+                       const expectation *wanted, int count) {
+    if (!h->fixture->ctx->dev.is_embedded || result->dtype != OCELLUS_F16 ||
+        host_get(result, index) != 0)
+        return false;
+    for (int i = 0; i < count; i++)
+        if (fabs(wanted[i].value) - wanted[i].bound < LEAST_NORMAL_HALF)
+            return true;
+    return false;
+}
+
 static void compare(void *listener, const host_tensor *output, int64_t index,
                     const expectation *wanted, int count) {
     const comparer *h = listener;
@@ -68,6 +80,8 @@ static void compare(void *listener, const host_tensor *output, int64_t index,
     v->compared++;
     v->marked += count > 1;
     bool is_float = host_is_float(output->dtype);
+    if (is_flushed(h, result, index, wanted, count))
+        return;
     if (is_float && count == 1)
         note_error(v, output->dtype, host_get(result, index), *wanted);
     for (int i = 0; i < count; i++)

@@ -61,37 +61,47 @@ static ocellus_status restore_inputs(const track *t) {
     return OCELLUS_OK;
 }
 
+// Gives 0 if the driver has no time for the commands.
 static ocellus_status measure_events(cl_event first, cl_event last, double *seconds) {
     cl_ulong start = 0;
     cl_ulong end = 0;
-    TRY(OPENCL(clWaitForEvents, 1, &last));
     TRY(OPENCL(clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_START, sizeof start, &start,
                NULL));
     TRY(OPENCL(clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
-    // OpenCL does not promise times for the markers around a library call, and a missing time must
-    // not pass for the fastest.
-    if (first != last && end <= start)
-        return FAIL(OCELLUS_UNSUPPORTED, "the driver does not time it");
-    *seconds = fmax((double)(int64_t)(end - start), 1) * 1e-9;
+    *seconds = start > 0 && end > start ? (double)(end - start) * 1e-9 : 0;
     return OCELLUS_OK;
 }
 
-static ocellus_status run_once(const track *t, const contender *c, double *seconds) {
-    ocellus_context *ctx = t->fixture->ctx;
-    if (c->steps && c->steps->problem == &t->fixture->call)
-        TRY(restore_inputs(t));
-    if (t->sweeper.destination.buffer)
-        TRY(enqueue_plan(ctx, &t->sweeper.steps, NULL));
+ocellus_status time_once(ocellus_context *ctx, const contender *c, bool *by_host, double *seconds) {
+    if (*by_host)
+        TRY(context_wait(ctx));
+    double start = seconds_now();
     event_span span = {0};
     ocellus_status status = c->steps ? enqueue_plan(ctx, c->steps, &span)
                                      : plain_copy_enqueue_command(ctx, c->command, &span.first);
     if (status == OCELLUS_OK)
+        status = context_wait(ctx);
+    double on_host = seconds_now() - start;
+    if (status == OCELLUS_OK && !*by_host)
         status = measure_events(span.first, span.last ? span.last : span.first, seconds);
+    if (status == OCELLUS_OK && (*by_host || *seconds == 0)) {
+        *by_host = true;
+        *seconds = on_host;
+    }
     if (span.first)
         clReleaseEvent(span.first);
     if (span.last)
         clReleaseEvent(span.last);
     return status;
+}
+
+static ocellus_status run_once(const track *t, const contender *c, bool *by_host, double *seconds) {
+    ocellus_context *ctx = t->fixture->ctx;
+    if (c->steps && c->steps->problem == &t->fixture->call)
+        TRY(restore_inputs(t));
+    if (t->sweeper.destination.buffer)
+        TRY(enqueue_plan(ctx, &t->sweeper.steps, NULL));
+    return time_once(ctx, c, by_host, seconds);
 }
 
 // A contender that is far behind or ahead needs no more rounds to say so.
@@ -117,24 +127,33 @@ static bool is_over(const contender *field, int count, int rounds, race_rules ru
     return spent > rules.seconds || (has_enough && is_settled(field, count, rounds, rules.noise));
 }
 
+static ocellus_status run_round(const track *t, contender *field, int count, int round,
+                                bool *by_host) {
+    // Reversing the order in every other round keeps a contender from always following the same
+    // one.
+    for (int turn = 0; turn < count; turn++) {
+        contender *next = &field[round % 2 ? count - 1 - turn : turn];
+        // An extra run warms the cache, since another contender's data may have evicted this one's.
+        if (!t->from_memory && count > 1)
+            TRY(run_once(t, next, by_host, &next->seconds[round]));
+        TRY(run_once(t, next, by_host, &next->seconds[round]));
+    }
+    return OCELLUS_OK;
+}
+
 ocellus_status race(const track *t, contender *field, int count, race_rules rules, int *rounds) {
+    bool by_host = false;
     for (int i = 0; i < count; i++)
-        TRY(run_once(t, &field[i], &field[i].seconds[0]));
+        TRY(run_once(t, &field[i], &by_host, &field[i].seconds[0]));
     double start = seconds_now();
-    int round = 0;
+    *rounds = 0;
     do {
-        // Reversing the order in every other round keeps a contender from always following the same
-        // one.
-        for (int turn = 0; turn < count; turn++) {
-            contender *next = &field[round % 2 ? count - 1 - turn : turn];
-            // An extra run warms the cache, since another contender's data may have evicted this
-            // one's.
-            if (!t->from_memory && count > 1)
-                TRY(run_once(t, next, &next->seconds[round]));
-            TRY(run_once(t, next, &next->seconds[round]));
-        }
-        *rounds = ++round;
-    } while (round < MAX_ROUNDS && !is_over(field, count, round, rules, seconds_now() - start));
+        bool was_by_host = by_host;
+        TRY(run_round(t, field, count, *rounds, &by_host));
+        // Times from two clocks cannot be compared, so a change starts the race again.
+        *rounds = by_host == was_by_host ? *rounds + 1 : 0;
+    } while (*rounds == 0 || (*rounds < MAX_ROUNDS &&
+                              !is_over(field, count, *rounds, rules, seconds_now() - start)));
     return OCELLUS_OK;
 }
 

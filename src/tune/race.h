@@ -26,6 +26,10 @@ typedef struct contender {
     double seconds[MAX_ROUNDS];
 } contender;
 
+// Times one run with the device's events, or by the host's clock if *by_host. A zero from the
+// driver is no measurement, and sets *by_host.
+ocellus_status time_once(ocellus_context *ctx, const contender *c, bool *by_host, double *seconds);
+
 typedef struct race_rules {
     int least_rounds;
     double noise;      // Stop when every comparison with the first contender is this certain,

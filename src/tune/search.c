@@ -81,6 +81,10 @@ int search_fastest(const search *s, choice *fastest, int most) {
     return most;
 }
 
+static bool may_try(const search *s, const variant *strategy) {
+    return s->tries_foreign || variant_is_made_for(strategy, s->target);
+}
+
 static bool is_untried(const search *s, const choice *c) {
     uint64_t hash = hash_plan(s, c);
     return hash != 0 && !find_plan(s, hash);
@@ -142,7 +146,8 @@ static bool find_descent(const search *s, choice *next) {
     for (const variant *const *v = s->problem->op->variants; *v; v++) {
         const trial *center = center_of(s, *v);
         choice neighbour;
-        if (center && center->seconds < bar && find_neighbour(s, &center->choice, &neighbour)) {
+        if (center && center->seconds < bar && may_try(s, *v) &&
+            find_neighbour(s, &center->choice, &neighbour)) {
             bar = center->seconds;
             *next = neighbour;
             found = true;
@@ -167,7 +172,7 @@ static bool find_any(const search *s, choice *next) {
     for (const variant *const *v = s->problem->op->variants; *v; v++) {
         *next = choice_least(*v);
         do {
-            if (is_untried(s, next))
+            if (may_try(s, *v) && is_untried(s, next))
                 return true;
         } while (advance(next));
     }
@@ -182,7 +187,7 @@ bool search_next(const search *s, choice *next) {
             return true;
     }
     for (const variant *const *v = s->problem->op->variants; *v; v++)
-        if (find_start(s, *v, next))
+        if (may_try(s, *v) && find_start(s, *v, next))
             return true;
     return find_descent(s, next) || (s->exhaustive && find_any(s, next));
 }

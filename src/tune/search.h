@@ -18,6 +18,7 @@ typedef struct search {
     choice stored; // What is stored for the problem now; it has no variant if nothing is.
     bool
         stored_is_older; // It was measured with other kernels, and calls take it, so it goes first.
+    bool tries_foreign;  // Variants that are made for another kind of device, too.
     trial *trials;
     int count;
 } search;

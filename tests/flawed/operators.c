@@ -71,8 +71,8 @@ static const struct {
     int flaw;
     bool is_guess;
 } suggestions[] = {
-    {13, HANGS, false},   {14, CRASHES, true},        {15, 0, true},
-    {16, CRASHES, false}, {17, DOES_NOT_BUILD, true},
+    {13, HANGS, false},         {14, CRASHES, true}, {15, 0, true},       {16, CRASHES, false},
+    {17, DOES_NOT_BUILD, true}, {18, NO_FLAW, true}, {19, NO_FLAW, true},
 };
 
 static bool suggest_risky(const problem *p, const target *on, int64_t *values) {
@@ -87,11 +87,14 @@ static bool suggest_risky(const problem *p, const target *on, int64_t *values) {
     return false;
 }
 
-// Every flawed candidate is faster than the right one, and that is faster than the guess.
+// Every flawed candidate is faster than the right one, and that is faster than the guess. Even the
+// right one is wrong for 18 elements, and for 19 it crashes the first worker.
 static bool plan_risky(plan *out, const int *values) {
-    launch_define(launch_idling(out, "add_one", values[0] == NO_FLAW ? 10 : 0), "FLAW", values[0]);
+    int64_t count = out->problem->layout.columns;
+    int flaw = count == 18 ? WRONG : count == 19 && !fluke_is_over() ? CRASHES : values[0];
+    launch_define(launch_idling(out, "add_one", values[0] == NO_FLAW ? 10 : 0), "FLAW", flaw);
     // With too little scratch, the candidate that would crash overruns it instead.
-    if (out->problem->layout.columns == 16)
+    if (count == 16)
         plan_need_scratch(out, sizeof(float));
     return true;
 }

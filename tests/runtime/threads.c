@@ -31,13 +31,6 @@ static ocellus_context *new_context(void) {
     return ctx;
 }
 
-// Each context gets kernels of its own, since PoCL 3.1 may abort if one saves what another runs.
-static ocellus_dtype type_of(const task *t) {
-    if (t->stream < SHARERS)
-        return OCELLUS_I32;
-    return t->stream == SHARERS ? OCELLUS_I16 : OCELLUS_I64;
-}
-
 // A permutation takes several launches and the context's scratch. Reading them transposed takes a
 // kernel too.
 static void *permute_repeatedly(void *given) {
@@ -45,7 +38,7 @@ static void *permute_repeatedly(void *given) {
     ocellus_context *ctx = mine->shared ? mine->shared : new_context();
     ocellus_tensor y;
     ocellus_tensor view;
-    MUST(ocellus_tensor_create(ctx, type_of(mine), SHAPE(REPEATS, LENGTH), &y));
+    MUST(ocellus_tensor_create(ctx, OCELLUS_I32, SHAPE(REPEATS, LENGTH), &y));
     ocellus_rng rng = {123, mine->stream, 0};
     ocellus_random_permutation_args permutation = OCELLUS_RANDOM_PERMUTATION_INIT;
     permutation.rng = &rng;
@@ -98,4 +91,32 @@ TEST(threads_get_together_what_each_would_alone) {
     ocellus_context_destroy(shared);
     CONTAINS(RUN(0, "awk '{ calls += $1 } END { print calls }' workload").out,
              format("%d\n", 2 * THREADS * REPEATS).chars);
+}
+
+static pthread_barrier_t both_ready;
+
+static void *fill_in_own_context(void *count) {
+    ocellus_context *ctx = new_context();
+    ocellus_tensor y;
+    MUST(ocellus_tensor_create(ctx, OCELLUS_F32, SHAPE(1 << 24), &y));
+    ocellus_fill_args fill = OCELLUS_FILL_INIT;
+    fill.y = &y;
+    pthread_barrier_wait(&both_ready);
+    for (int i = 0; i < *(int *)count; i++)
+        MUST(ocellus_fill(ctx, &fill));
+    MUST(ocellus_finish(ctx));
+    ocellus_tensor_release(&y);
+    ocellus_context_destroy(ctx);
+    return NULL;
+}
+
+// PoCL 3.1 nearly always aborts here, unless the two contexts have programs of their own.
+TEST_LOOP(one_context_saves_a_kernel_while_another_runs_it, 2) {
+    setenv("POCL_CACHE_DIR", "pocl", 1);
+    pthread_barrier_init(&both_ready, NULL, 2);
+    pthread_t other;
+    ck_assert_int_eq(pthread_create(&other, NULL, fill_in_own_context, &(int){100}), 0);
+    fill_in_own_context(&(int){1});
+    pthread_join(other, NULL);
+    ck_assert_int_gt(count_files("cache/*/binaries/*"), 0);
 }

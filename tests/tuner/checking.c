@@ -50,6 +50,17 @@ TEST(the_tuner_bars_a_guess_that_is_wrong) {
     ck_assert_str_eq(explained("flawed", "flawed x=14", "choice"), "steady turns=100");
 }
 
+// The flaw is in none of the built-in problems, but another variant passes this one.
+TEST(a_variant_that_is_wrong_for_one_shape_alone_is_barred) {
+    CONTAINS(RUN(1, "flawed-autotune check 'flawed x=18'").out, "`check --fresh`: flawed risky");
+}
+
+TEST(a_crash_that_does_not_recur_bars_nothing) {
+    CONTAINS(RUN(1, "FLUKE=fluke flawed-autotune check 'flawed x=19'").out,
+             "probably a passing shortage");
+    ck_assert_int_eq(count_files("cache/*/barred/*"), 0);
+}
+
 TEST(a_hang_fails_but_bars_nothing_since_the_device_may_be_slow) {
     RUN(0, "flawed-autotune check 'flawed x=13'");
     char *out =

@@ -66,28 +66,47 @@ TEST(an_export_restores_what_clear_removed) {
 
 static const struct {
     const char *edit, *message;
+    bool spoils_all;
 } tamperings[] = {
-    {"s/split_rows/fast_rows/", "choice 2: \"fast_rows"},
+    {"s/split_rows/fast_rows/", "left out choice 2, for \"layer_norm"},
     {"s/width=4/width=5/", "width is \"5\", which is not one of its legal values"},
     {"s/streaming=0/& -DWIDTH=1/", "\" -DWIDTH=1\" follows the last parameter"},
     {"s/ width=4//", "expected width=VALUE"},
     {"s/layer_norm x/softmin x/", "\"softmin\" is no operator"},
     {"s/\"choice\": \"split/\"options\": \"-O0\", &/", "options"},
-    {"s/\"problems\"/\"problem_list\"/", "choice 1: "},
-    {"s/^ *1[0-9]*$/\"today\"/", "Expected integer"},
-    {"s/\"kernel\": \"/&#include /", "expected hexadecimal digits"},
-    {"s/\"compute_units\": /&1/", "it is for another device: its compute_units is"},
-    {"s/\"version\": 1/\"version\": 2/", "needs a newer Ocellus"},
-    {"$d", "line "},
+    {"s/\"problems\"/\"problem_list\"/", "nothing was imported", true},
+    {"s/^ *1[0-9]*$/\"today\"/", "Expected integer", true},
+    {"s/\"kernel\": \"/&#include /", "expected hexadecimal digits", true},
+    {"s/\"compute_units\": /&1/", "it is for another device: its compute_units is", true},
+    {"s/\"version\": 1/\"version\": 2/", "needs a newer Ocellus", true},
+    {"$d", "line ", true},
 };
 
-TEST_LOOP(one_bad_entry_stops_a_whole_import, COUNT_OF(tamperings)) {
+TEST_LOOP(an_import_takes_what_is_usable_and_names_the_rest, COUNT_OF(tamperings)) {
     store_choice("add_update dst=i8:9", OTHER_CHOICE);
     store_choice(NORM, CHOICE);
     RUN(0, "ocellus-autotune export all.json && rm -r cache && sed -i '%s' all.json",
         tamperings[_i].edit);
-    CONTAINS(RUN(2, "ocellus-autotune import all.json").err, tamperings[_i].message);
-    ck_assert_int_eq(count_files("cache/*/*/*"), 0);
+    ending end = RUN(tamperings[_i].spoils_all ? 2 : 0, "ocellus-autotune import all.json");
+    CONTAINS(end.err, tamperings[_i].message);
+    if (tamperings[_i].spoils_all) {
+        ck_assert_int_eq(count_files("cache/*/*/*"), 0);
+        return;
+    }
+    CONTAINS(end.out, "Imported 1 choices, and left out 1.");
+    ck_assert_str_eq(explained("ocellus", "add_update dst=i8:9", "choice"), OTHER_CHOICE);
+    RUN(1, "grep -r 'layer_norm\\|softmin' cache");
+}
+
+TEST(a_dash_is_a_standard_stream) {
+    store_choice(NORM, CHOICE);
+    RUN(0, "ocellus-autotune export - | (printf '\\357\\273\\277'; sed 's/$/\\r/') | "
+           "OCELLUS_CACHE_DIR=other ocellus-autotune import -");
+    ck_assert_int_eq(count_files("-"), 0);
+    ck_assert_str_eq(explained("OCELLUS_CACHE_DIR=other ocellus", NORM, "choice"), CHOICE);
+    CONTAINS(RUN(2, "ocellus-autotune import - </dev/null").err, "standard input: line 1");
+    CONTAINS(RUN(2, "ocellus-autotune import - </dev/zero").err, "more than the limit");
+    RUN(4, "ocellus-autotune export - >/dev/full");
 }
 
 TEST(a_later_releases_entries_are_kept_and_spoil_no_other) {

@@ -26,7 +26,7 @@ static int search_until_done(bool exhaustive, int max_group_size) {
     target on = {true, max_group_size, 16, 2, 1 << 25, 1 << 30, NARROW_INDEX_LIMIT, 1 << 15, 1024};
     plan guess;
     plan_guess(&guess, &p, &on);
-    search s = {&p, &on, exhaustive, guess.choice};
+    search s = {&p, &on, exhaustive, guess.choice, .tries_foreign = true};
     choice c;
     while (search_next(&s, &c)) {
         ck_assert(s.count > 0 || choice_equal(&c, &guess.choice));

@@ -97,8 +97,11 @@ static void launch_sums(plan *out, int group_size, int width, int slot) {
 
 // The sums come first, since the main output may overwrite an input.
 static bool plan_apart(plan *out, const int *values, const variant *rows, int width, int slot) {
+    int first = out->launch_count;
     if (wants_sums(out->problem))
         launch_sums(out, values[ROW_GROUP_SIZE], width, slot);
+    for (int i = first; i < out->launch_count; i++)
+        out->launches[i].keeps_inputs = true;
     return !wants_rows(out->problem) || rows->plan(out, values);
 }
 

@@ -116,8 +116,8 @@ static size_t offset_in_batch(const layout *space, int tensor, int64_t product) 
 
 // CLBlast's kernel wants c in column-major order, which our c's transpose is. So it gets the
 // transposed product, with b first.
-static ocellus_status multiply_chain(cl_command_queue queue, const problem *call, int64_t product,
-                                     int64_t k, cl_mem scratch) {
+static ocellus_status multiply_chain(cl_command_queue queue, cl_event *event, const problem *call,
+                                     int64_t product, int64_t k, cl_mem scratch) {
     const layout *space = &call->layout;
     operand o[C + 1];
     size_t offsets[C + 1];
@@ -133,23 +133,29 @@ static ocellus_status multiply_chain(cl_command_queue queue, const problem *call
             (size_t)product_height(call), (size_t)smaller(depth - k, CHAIN_LENGTH(depth)),
             (float)call->scalars[ALPHA], call->tensors[B].buffer, offsets[B], o[B].pitch,
             call->tensors[A].buffer, offsets[A], o[A].pitch, k > 0 ? 1 : (float)call->scalars[BETA],
-            call->tensors[C].buffer, offsets[C], o[C].pitch, &queue, NULL, scratch));
+            call->tensors[C].buffer, offsets[C], o[C].pitch, &queue, event, scratch));
 }
 
-static ocellus_status multiply_batch(cl_command_queue queue, const problem *call, cl_mem scratch) {
+static ocellus_status multiply_batch(cl_command_queue queue, watch *launches, const problem *call,
+                                     cl_mem scratch) {
     int64_t depth = product_depth(call);
-    for (int64_t i = 0; i < product_count(call); i++)
-        for (int64_t k = 0; k < depth; k += CHAIN_LENGTH(depth))
-            TRY(multiply_chain(queue, call, i, k, scratch));
+    for (int64_t i = 0; i < product_count(call); i++) {
+        for (int64_t k = 0; k < depth; k += CHAIN_LENGTH(depth)) {
+            cl_event event = NULL;
+            TRY(watch_reserve(launches));
+            TRY(multiply_chain(queue, &event, call, i, k, scratch));
+            watch_add(launches, event);
+        }
+    }
     return OCELLUS_OK;
 }
 
-static ocellus_status enqueue(cl_command_queue queue, cl_device_id id, const problem *call,
-                              const kernel_spec *spec, cl_mem scratch) {
+static ocellus_status enqueue(cl_command_queue queue, watch *launches, cl_device_id id,
+                              const problem *call, const kernel_spec *spec, cl_mem scratch) {
     mutex_lock(&lock);
     ocellus_status status = apply_parameters(id, spec);
     if (status == OCELLUS_OK)
-        status = multiply_batch(queue, call, scratch);
+        status = multiply_batch(queue, launches, call, scratch);
     mutex_unlock(&lock);
     return status;
 }

@@ -27,6 +27,7 @@ void launch_epilogue(plan *out, int64_t parts) {
     const target *on = out->target;
     int width = on->is_cpu ? on->vector_width : 1;
     int vectors = on->is_cpu ? CPU_VECTORS : 1;
+    out->launches[out->launch_count - 1].keeps_inputs = parts > 0;
     int64_t items = space->rows * divide_up(space->columns, (int64_t)width * vectors);
     int group_size = on->is_cpu ? 1 : (int)power_of_two_below(suggest_group_size(on));
     launch_define(

@@ -3,6 +3,7 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/sized_struct.h"
+#include "platform/process.h"
 #include "platform/threads.h"
 #include "runtime/device/architecture.h"
 #include "runtime/device/workarounds.h"
@@ -21,6 +22,14 @@ typedef struct device_list {
     int count;
     cl_device_id ids[MAX_DEVICES];
 } device_list;
+
+ocellus_status refuse_forked_child(void) {
+    if (!process_was_forked_since_first_call())
+        return OCELLUS_OK;
+    return FAIL(OCELLUS_UNSUPPORTED,
+                "this process was forked after its parent had used OpenCL, and drivers do not "
+                "survive that; fork before the first call, or start the child with exec");
+}
 
 static ocellus_status list_platforms_devices(device_list *list) {
     cl_platform_id platforms[MAX_PLATFORMS];
@@ -53,6 +62,7 @@ static ocellus_status list_devices(device_list *list) {
     // Drivers start up on the first query, and not all of them survive two at once.
     static mutex lock = MUTEX_INIT;
     list->count = 0;
+    TRY(refuse_forked_child());
     mutex_lock(&lock);
     ocellus_status status = list_platforms_devices(list);
     mutex_unlock(&lock);
@@ -98,6 +108,11 @@ static ocellus_status query_limits(device *dev) {
     info->compute_units = larger(compute_units, 1);
     dev->max_group_size = (int)smaller((int64_t)group_size, (int64_t)item_sizes[0]);
     dev->is_cpu = (info->type & CL_DEVICE_TYPE_CPU) && !(info->type & CL_DEVICE_TYPE_GPU);
+    // OpenCL 2.0 deprecates this query, so a failure leaves the cautious answer.
+    cl_bool shares_memory = CL_TRUE;
+    clGetDeviceInfo(info->id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares_memory, &shares_memory,
+                    NULL);
+    dev->shares_memory = dev->is_cpu || shares_memory;
     return OCELLUS_OK;
 }
 
@@ -108,12 +123,12 @@ static ocellus_status query_embedded_defect(device *dev) {
     char profile[MAX_INFO_LENGTH];
     QUERY(dev->info.id, CL_DEVICE_SINGLE_FP_CONFIG, arithmetic);
     QUERY(dev->info.id, CL_DEVICE_PROFILE, profile);
+    dev->is_embedded = strcmp(profile, "EMBEDDED_PROFILE") == 0;
     if ((arithmetic & needed) != needed)
         dev->defect = "lacks infinities, or rounding to the nearest";
     else if (dev->argument_bytes < LEAST_ARGUMENT_BYTES)
         dev->defect = "allows a kernel less than 1 KiB of arguments";
-    else if (strcmp(profile, "EMBEDDED_PROFILE") == 0 &&
-             !text_has_word(dev->extensions, "cles_khr_int64"))
+    else if (dev->is_embedded && !text_has_word(dev->extensions, "cles_khr_int64"))
         dev->defect = "has no 64-bit integers";
     return OCELLUS_OK;
 }
@@ -149,12 +164,9 @@ ocellus_status device_query(cl_device_id id, device *dev) {
 // A usable device beats one that is not, a card beats a GPU that shares the host's memory, and
 // that beats a CPU. Compute units decide the rest.
 static int64_t merit(const device *dev) {
-    cl_bool shares_memory = CL_TRUE;
-    clGetDeviceInfo(dev->info.id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares_memory,
-                    &shares_memory, NULL);
     int64_t kind = 0;
     if (!dev->defect)
-        kind = 1 + !dev->is_cpu + (!dev->is_cpu && !shares_memory);
+        kind = 1 + !dev->is_cpu + !dev->shares_memory;
     return (kind << 32) + dev->info.compute_units;
 }
 

@@ -24,6 +24,8 @@ typedef struct device {
     cl_platform_id platform;
     char version[256]; // Of OpenCL.
     bool is_cpu;
+    bool shares_memory; // With the host.
+    bool is_embedded;   // It has OpenCL's embedded profile.
     int max_group_size;
     int vector_width;    // The floats in one native vector.
     int64_t cache_bytes; // The last level.
@@ -37,6 +39,10 @@ typedef struct device {
 
     const char *defect; // Why the library cannot use the device, or NULL.
 } device;
+
+// To be called before any use of a driver. A forked child lacks the threads that its parent's
+// driver started, and would wait for them for ever.
+ocellus_status refuse_forked_child(void);
 
 ocellus_status device_query(cl_device_id id, device *dev);
 

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "platform/threads.h"
+#include "runtime/device/workarounds.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,7 +30,45 @@ static bool same_spec(const kernel_spec *a, const kernel_spec *b) {
     return true;
 }
 
+// The kernels of all contexts that have the workaround OWN_PROGRAMS.
+static mutex process_lock = MUTEX_INIT;
+static jit_kernel *process_kernels;
+
+static bool is_taken(const kernel_spec *spec, int copy) {
+    for (const jit_kernel *other = process_kernels; other; other = other->next_in_process)
+        if (other->copy == copy && same_spec(&other->spec, spec))
+            return true;
+    return false;
+}
+
+static void take_copy_number(jit_kernel *entry) {
+    mutex_lock(&process_lock);
+    while (is_taken(&entry->spec, entry->copy))
+        entry->copy++;
+    entry->next_in_process = process_kernels;
+    process_kernels = entry;
+    mutex_unlock(&process_lock);
+}
+
+static void free_copy_number(const jit_kernel *entry) {
+    mutex_lock(&process_lock);
+    jit_kernel **link = &process_kernels;
+    while (*link && *link != entry)
+        link = &(*link)->next_in_process;
+    if (*link)
+        *link = entry->next_in_process;
+    mutex_unlock(&process_lock);
+}
+
+static kernel_spec spec_to_build(const jit_kernel *entry) {
+    kernel_spec spec = entry->spec;
+    if (entry->copy > 0)
+        spec_define(&spec, "PROGRAM_COPY", entry->copy);
+    return spec;
+}
+
 static void release_kernel(jit_kernel *entry) {
+    free_copy_number(entry);
     if (entry->latest_launch)
         clReleaseEvent(entry->latest_launch);
     if (entry->is_prepared)
@@ -67,9 +107,12 @@ static ocellus_status check_local_memory(const jit *table, const jit_kernel *ent
 }
 
 static ocellus_status create_kernel(const jit *table, jit_kernel *entry, int group_size) {
-    entry->program = compiler_load(&table->compiler, &entry->spec);
+    if (workarounds_for(&table->compiler.dev->info) & BIT(OWN_PROGRAMS))
+        take_copy_number(entry);
+    kernel_spec spec = spec_to_build(entry);
+    entry->program = compiler_load(&table->compiler, &spec);
     if (!entry->program) {
-        TRY(compiler_build(&table->compiler, &entry->spec, &entry->program));
+        TRY(compiler_build(&table->compiler, &spec, &entry->program));
         entry->unsaved = true;
     }
     cl_int code = CL_SUCCESS;
@@ -116,10 +159,6 @@ ocellus_status jit_get(jit *table, const launch *step, jit_kernel **found) {
     return (*link)->failure ? FAIL((*link)->status, "%s", (*link)->failure) : OCELLUS_OK;
 }
 
-bool jit_wants_event(const jit *table, const jit_kernel *entry) {
-    return table->saves_binaries && entry->unsaved;
-}
-
 static void forget_launch(jit *table, jit_kernel *entry) {
     if (!entry->latest_launch)
         return;
@@ -129,6 +168,8 @@ static void forget_launch(jit *table, jit_kernel *entry) {
 }
 
 void jit_note_launch(jit *table, jit_kernel *entry, cl_event launched) {
+    if (!table->saves_binaries || !entry->unsaved)
+        return;
     forget_launch(table, entry);
     if (clRetainEvent(launched) == CL_SUCCESS) {
         entry->latest_launch = launched;
@@ -137,8 +178,9 @@ void jit_note_launch(jit *table, jit_kernel *entry, cl_event launched) {
 }
 
 void jit_save(jit *table, jit_kernel *entry) {
+    kernel_spec spec = spec_to_build(entry);
     if (entry->unsaved)
-        compiler_save(&table->compiler, &entry->spec, entry->program);
+        compiler_save(&table->compiler, &spec, entry->program);
     entry->unsaved = false;
 }
 

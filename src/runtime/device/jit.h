@@ -10,6 +10,10 @@ typedef struct jit_kernel {
     cl_kernel kernel;
     bool is_prepared; // For a library call, which has neither of those.
 
+    // Under the workaround OWN_PROGRAMS, each live kernel of one spec has another number.
+    int copy;
+    struct jit_kernel *next_in_process;
+
     // A kernel that cannot work on this device is remembered, so that it is compiled only once.
     ocellus_status status;
     char *failure;
@@ -33,8 +37,7 @@ typedef struct jit {
 // Finds, loads or compiles a launch's kernel. Finding allocates nothing.
 ocellus_status jit_get(jit *table, const launch *step, jit_kernel **found);
 
-// Whether the next launch of a kernel should be passed to jit_note_launch.
-bool jit_wants_event(const jit *table, const jit_kernel *entry);
+// To be called after each launch of a kernel.
 void jit_note_launch(jit *table, jit_kernel *entry, cl_event launched);
 
 // Saves the binary of a kernel that has run, unless it is saved already.

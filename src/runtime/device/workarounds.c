@@ -32,6 +32,12 @@ static const struct {
     // A work-item's loops all end silently once they have made 65,535 turns between them, so plans
     // that are estimated to get there are not run. Seen in Mesa 22.3, and not in 25.0.
     [SHORT_LOOPS] = {"rusticl", "llvmpipe", 0, VERSION(25, 0)},
+
+    // All contexts of a process share the machine code of equal programs, and its references are
+    // miscounted if one context saves or runs a kernel while another runs it. That aborts in
+    // pocl_release_dlhandle_cache. So a kernel that another context holds is built with one more
+    // option, which makes it another program. Seen in PoCL 3.1, and not in 7.1.
+    [OWN_PROGRAMS] = {"Portable Computing Language", "", 0, VERSION(7, 1)},
 };
 
 unsigned workarounds_for(const ocellus_device_info *info) {

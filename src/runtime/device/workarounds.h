@@ -7,6 +7,7 @@ typedef enum workaround {
     NO_FORCED_INLINING,
     GROUPS_OF_32,
     SHORT_LOOPS,
+    OWN_PROGRAMS,
     WORKAROUND_COUNT
 } workaround;
 

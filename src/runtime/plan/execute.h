@@ -7,6 +7,9 @@
 typedef struct ready_plan {
     const plan *plan;
     jit_kernel *kernels[MAX_LAUNCHES];
+
+    // Set by a failure for lack of the device's resources, if the call's inputs are still whole.
+    bool was_refused;
 } ready_plan;
 
 // Gets the kernels and the scratch memory. It enqueues nothing.
@@ -18,4 +21,4 @@ typedef struct event_span {
 } event_span;
 
 // If `span` is not NULL, it must be empty, and the caller releases the events that it gets.
-ocellus_status execute_enqueue(ocellus_context *ctx, const ready_plan *ready, event_span *span);
+ocellus_status execute_enqueue(ocellus_context *ctx, ready_plan *ready, event_span *span);

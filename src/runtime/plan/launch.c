@@ -9,8 +9,7 @@ static int64_t no_real_buffer;
 struct _cl_mem *const SCRATCH_BUFFER =
     (cl_mem)&no_real_buffer; // NOLINT(bugprone-reserved-identifier)
 
-void launch_define(launch *step, const char *name, int64_t value) {
-    kernel_spec *spec = &step->kernel;
+void spec_define(kernel_spec *spec, const char *name, int64_t value) {
     spec->defines[spec->define_count].name = name;
     spec->defines[spec->define_count++].value = value;
 }

@@ -1,6 +1,7 @@
 // One launch of a plan: its kernel, the build options, its size and its arguments.
 #pragma once
 
+#include "runtime/device/watch.h"
 #include "runtime/plan/target.h"
 #include "runtime/problem/problem.h"
 
@@ -32,6 +33,7 @@ typedef struct launch {
     int64_t local_bytes;    // What the kernel declares, which the variant states if it is much.
     int64_t scratch_offset; // Where the kernel's `scratch` starts.
     bool is_narrow;         // Its indices have 32 bits.
+    bool keeps_inputs; // Even in a call in place, so that another plan can start over after it.
     size_t split_bytes;
     char split[MAX_SPLIT_BYTES];
 } launch;
@@ -43,8 +45,8 @@ struct library_call {
     ocellus_status (*prepare)(cl_context context, cl_device_id id, const kernel_spec *spec);
     void (*release)(void);
 
-    ocellus_status (*enqueue)(cl_command_queue queue, cl_device_id id, const problem *call,
-                              const kernel_spec *spec, cl_mem scratch);
+    ocellus_status (*enqueue)(cl_command_queue queue, watch *launches, cl_device_id id,
+                              const problem *call, const kernel_spec *spec, cl_mem scratch);
 };
 
 // Gives a launch the `work_split` that its family's header defines. Every kernel takes one.
@@ -58,7 +60,11 @@ struct library_call {
 // The same, from its named fields.
 #define SET_SPLIT(step, ...) COPY_SPLIT(step, ((work_split){__VA_ARGS__}))
 
-void launch_define(launch *step, const char *name, int64_t value);
+void spec_define(kernel_spec *spec, const char *name, int64_t value);
+
+static inline void launch_define(launch *step, const char *name, int64_t value) {
+    spec_define(&step->kernel, name, value);
+}
 
 // Defines what cl/core/kernel.cl needs to know of the launch's problem and of the target.
 void launch_describe_problem(launch *step, const target *on);

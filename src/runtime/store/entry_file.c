@@ -7,6 +7,7 @@
 #include "platform/folders.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define FORMAT_NAME "ocellus"
@@ -75,25 +76,52 @@ static ocellus_status take_entries(const collection *of, const json_t *root, jso
     return json_array_extend(entries, found) == 0 ? OCELLUS_OK : NO_HOST_MEMORY();
 }
 
+// Takes over the data.
+static ocellus_status parse(const char *name, char *data, size_t size, json_t **root) {
+    size_t mark = byte_order_mark_length(data);
+    json_error_t error;
+    *root = json_loadb(data + mark, size - mark, 0, &error);
+    free(data);
+    return *root ? OCELLUS_OK : INVALID("%s: line %d: %s", name, error.line, error.text);
+}
+
 ocellus_status json_file_read(const char *path, json_t **root) {
     char *data = NULL;
     size_t size = 0;
     TRY(file_read(path, MAX_FILE_BYTES, false, &data, &size));
     if (!data)
         return INVALID("%s does not exist", path);
-    size_t mark = byte_order_mark_length(data);
-    json_error_t error;
-    *root = json_loadb(data + mark, size - mark, 0, &error);
-    free(data);
-    return *root ? OCELLUS_OK : INVALID("%s: line %d: %s", path, error.line, error.text);
+    return parse(path, data, size, root);
+}
+
+// Takes over the root.
+static ocellus_status take_from(const char *name, const collection *of, json_t *root,
+                                json_t *entries) {
+    ocellus_status status = error_within(name, take_entries(of, root, entries));
+    json_decref(root);
+    return status;
 }
 
 ocellus_status entry_file_read(const collection *of, const char *path, json_t *entries) {
     json_t *root = NULL;
     TRY(json_file_read(path, &root));
-    ocellus_status status = error_within(path, take_entries(of, root, entries));
-    json_decref(root);
-    return status;
+    return take_from(path, of, root, entries);
+}
+
+// Only the pages that are read into take memory.
+ocellus_status entry_stream_read(const collection *of, json_t *entries) {
+    static const char name[] = "standard input";
+    char *data = calloc(MAX_FILE_BYTES + 2, 1);
+    if (!data)
+        return NO_HOST_MEMORY();
+    size_t size = fread(data, 1, MAX_FILE_BYTES + 1, stdin);
+    if (size > MAX_FILE_BYTES) {
+        free(data);
+        return INVALID("%s has more than the limit of %d bytes", name, MAX_FILE_BYTES);
+    }
+    json_t *root = NULL;
+    TRY(parse(name, data, size, &root));
+    return take_from(name, of, root, entries);
 }
 
 static bool is_entry_file(const char *name) {

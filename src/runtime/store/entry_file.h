@@ -28,6 +28,9 @@ ocellus_status json_file_read(const char *path, json_t **root);
 // Appends a file's entries to an array, unless it is damaged, newer or for another device.
 ocellus_status entry_file_read(const collection *of, const char *path, json_t *entries);
 
+// The same for standard input.
+ocellus_status entry_stream_read(const collection *of, json_t *entries);
+
 // The entries of all usable files; others are logged. If `paths` is an array, it gets their paths.
 json_t *collection_read(const collection *from, json_t *paths);
 

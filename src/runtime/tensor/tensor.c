@@ -1,5 +1,6 @@
 // Allocating and releasing tensors.
 #include "base/error.h"
+#include "platform/process.h"
 #include "runtime/context.h"
 #include "runtime/tensor/geometry.h"
 
@@ -9,6 +10,7 @@ static ocellus_status create(ocellus_context *ctx, ocellus_dtype dtype, int rank
                              const int64_t *shape, ocellus_tensor *tensor) {
     if (!ctx || !tensor)
         return INVALID("%s is NULL", ctx ? "tensor" : "ctx");
+    TRY(refuse_forked_child());
     ocellus_tensor made;
     TRY(geometry_dense("the tensor", dtype, rank, shape, &made));
     int64_t bytes = geometry_bytes(&made);
@@ -38,7 +40,7 @@ ocellus_status ocellus_tensor_create(ocellus_context *ctx, ocellus_dtype dtype, 
 void ocellus_tensor_release(ocellus_tensor *tensor) {
     if (!tensor)
         return;
-    if (tensor->buffer)
+    if (tensor->buffer && !process_was_forked_since_first_call())
         clReleaseMemObject(tensor->buffer);
     *tensor = (ocellus_tensor){0};
 }

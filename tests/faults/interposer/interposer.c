@@ -125,6 +125,10 @@ WRAP(clEnqueueNDRangeKernel, cl_int,
 WRAP(clEnqueueMarkerWithWaitList, cl_int,
      (cl_command_queue queue, cl_uint count, const cl_event *before, cl_event *event),
      CL_OUT_OF_HOST_MEMORY, note_event(real(queue, count, before, event), event))
+WRAP_CALL(clEnqueueFillBuffer,
+          (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,
+           size_t offset, size_t size, cl_uint count, const cl_event *before, cl_event *event),
+          queue, buffer, pattern, pattern_size, offset, size, count, before, event)
 WRAP_TRANSFER(clEnqueueReadBuffer, void *)
 WRAP_TRANSFER(clEnqueueWriteBuffer, const void *)
 
@@ -172,7 +176,8 @@ WRAP_CALL(CLBlastOverrideParameters,
           (cl_device_id id, const char *kernel, CLBlastPrecision precision, size_t count,
            const char **names, const size_t *values),
           id, kernel, precision, count, names, values)
-WRAP_CALL(CLBlastSgemmWithTempBuffer, (GEMM_PARAMETERS, cl_mem scratch), GEMM_ARGUMENTS, scratch)
+WRAP(CLBlastSgemmWithTempBuffer, cl_int, (GEMM_PARAMETERS, cl_mem scratch), CL_OUT_OF_HOST_MEMORY,
+     note_event(real(GEMM_ARGUMENTS, scratch), event))
 WRAP(CLBlastClearCache, cl_int, (void), CL_OUT_OF_HOST_MEMORY, real())
 // clang-format on
 

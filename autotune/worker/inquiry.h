@@ -1,0 +1,26 @@
+// Finds out whether a failure was a variant's fault. It may as well lie in the problem, whose
+// values can overflow, or in the machine, which can be short of memory or disk.
+#pragma once
+
+#include "runtime/plan/plan.h"
+#include "worker/link.h"
+
+// A choice that has just failed in the worker.
+typedef struct suspect {
+    worker_link *worker;
+    const target *target;
+    const problem *problem;
+    const choice *choice;
+    double trial_limit;
+    int sample_size; // As it was judged.
+} suspect;
+
+// Both end the worker, and leave its `failure` as it was, with the likely cause added if they clear
+// the variant.
+
+// Whether the machine cannot compile and run even a plain copy beside the problem.
+bool machine_is_short(const suspect *s);
+
+// After a wrong result or a crash: whether the choice also fails an ordinary problem, in a new
+// worker.
+bool is_at_fault(const suspect *s);

@@ -1,0 +1,94 @@
+// A plan that would be short even at the slowest conceivable pace is admitted unmeasured. Any other
+// is first timed on a smaller problem that is safe by that rule, and then on ever larger ones. Each
+// run is predicted from the one before, in proportion to its work.
+#include "tune/watchdog.h"
+
+#include "base/error.h"
+#include "runtime/tensor/geometry.h"
+#include "tune/race.h"
+
+#define MOST_SECONDS 1.0
+
+// That pace: a work-item waits for memory at each element, and a compute unit runs only one
+// sub-group at a time.
+#define SECONDS_PER_ELEMENT 1e-6
+enum { SUB_GROUP = 32 };
+
+// In elements, or multiply-adds if there are more of those.
+static double work_of(const problem *p) {
+    double work = p->operations / 2;
+    for (EACH_PRESENT(t, p))
+        work = fmax(work, (double)geometry_count(&p->tensors[t]));
+    return work;
+}
+
+static double slowest_seconds(const plan *steps) {
+    int64_t at_once = INT64_MAX;
+    for (EACH_LAUNCH(step, steps)) {
+        int64_t room = steps->target->compute_units * smaller(step->group_size, SUB_GROUP);
+        at_once =
+            smaller(at_once, step->kernel.library_call ? room : clamped(step->items, 1, room));
+    }
+    return work_of(steps->problem) / (double)at_once * SECONDS_PER_ELEMENT;
+}
+
+// An axis that followed another without a gap still does, so that the same axes merge.
+static int64_t shrunk_stride(const ocellus_tensor *whole, int axis, int64_t most) {
+    for (int inner = 0; inner < whole->rank; inner++)
+        if (whole->shape[inner] > 1 && whole->strides[inner] > 0 &&
+            whole->strides[axis] == whole->strides[inner] * whole->shape[inner])
+            return shrunk_stride(whole, inner, most) * smaller(whole->shape[inner], most);
+    return whole->strides[axis];
+}
+
+// Plans the choice for the call with every extent cut to `most`. Equal extents stay equal, so that
+// is valid for nearly every operator.
+static bool plan_shrunk(const plan *whole, int64_t most, problem *small, plan *out) {
+    *small = *whole->problem;
+    for (EACH_PRESENT(t, small)) {
+        const ocellus_tensor *tensor = &whole->problem->tensors[t];
+        for (int axis = 0; axis < tensor->rank; axis++) {
+            small->tensors[t].shape[axis] = smaller(tensor->shape[axis], most);
+            small->tensors[t].strides[axis] = shrunk_stride(tensor, axis, most);
+        }
+    }
+    return problem_prepare(small) == OCELLUS_OK &&
+           plan_make(out, small, whole->target, &whole->choice);
+}
+
+// What is known so far. `work` is 0 before the first run.
+typedef struct pace {
+    double work, seconds;
+} pace;
+
+static double predict(pace known, const plan *steps) {
+    return known.work > 0 ? known.seconds * work_of(steps->problem) / known.work
+                          : slowest_seconds(steps);
+}
+
+// Plans the largest smaller problem that is safe to run, if that is larger than the last.
+static bool plan_next_run(const plan *whole, pace known, problem *small, plan *out) {
+    for (int64_t most = power_of_two_below((int64_t)fmin(work_of(whole->problem), 0x1p40));
+         most > 1; most /= 2)
+        if (plan_shrunk(whole, most, small, out) && predict(known, out) <= MOST_SECONDS)
+            return work_of(small) > known.work;
+    return false;
+}
+
+ocellus_status watchdog_admits(const fixture *f, const plan *steps) {
+    pace known = {0};
+    while (!f->ctx->dev.is_cpu && predict(known, steps) > MOST_SECONDS) {
+        problem small;
+        plan run;
+        if (!plan_next_run(steps, known, &small, &run))
+            return FAIL(OCELLUS_UNSUPPORTED,
+                        "it is predicted to take %.1f s, and a GPU may be reset after one or two",
+                        predict(known, steps));
+        known.work = work_of(&small);
+        // A driver may compile during the first launch.
+        bool by_host = false;
+        for (int turn = 0; turn < 2; turn++)
+            TRY(time_once(f->ctx, &(contender){.steps = &run}, &by_host, &known.seconds));
+    }
+    return OCELLUS_OK;
+}

@@ -1,0 +1,57 @@
+// The utility on a driver with a GPU's habits. interposer/gpu_driver.c lists them.
+#include "support/stored.h"
+
+#define ON_GPU(habits) "LD_PRELOAD='" GPU_DRIVER "' GPU_DRIVER='" habits "' ocellus-autotune "
+#define LONG_ROWS "'layer_norm x=f32:3x16777216'"
+
+TEST(variants_for_cpus_are_tried_only_when_asked_for) {
+    LACKS(RUN(0, ON_GPU("") "check --every-variant 'fill y=1000'").out, "item_per_run");
+    CONTAINS(RUN(0, ON_GPU("") "check --every-variant --foreign-variants 'fill y=1000'").out,
+             "item_per_run");
+    RUN(0, ON_GPU("") "tune --budget 5 'fill y=1000'");
+    LACKS(RUN(0, "cat cache/*/trials/*").out, "item_per_run");
+    RUN(0, ON_GPU("") "tune --budget 20 --foreign-variants 'fill y=1000'");
+    CONTAINS(RUN(0, "cat cache/*/trials/*").out, "item_per_run");
+}
+
+TEST(no_launch_comes_near_the_watchdog) {
+    char *out = RUN(0, ON_GPU("watchdog") "check --every-variant " LONG_ROWS).out;
+    CONTAINS(strstr(out, "\nskipped"), "it is predicted to take");
+    CONTAINS(out, "1 passed, 0 failed, 1 skipped");
+    out = RUN(0, ON_GPU("watchdog") "tune --budget 25 --foreign-variants " LONG_ROWS).out;
+    CONTAINS(out, "it is predicted to take");
+    ck_assert_int_eq(count_files("reset"), 0);
+}
+
+TEST(a_killed_kernel_bars_nothing) {
+    CONTAINS(RUN(1, ON_GPU("kills_in_event") "check 'fill y=1000'").out, "it killed a kernel");
+    CONTAINS(RUN(1, ON_GPU("kills_in_callback") "tune 'fill y=1000'").out, "the device is lost");
+    ck_assert_int_eq(count_files("cache/*/barred/*"), 0);
+}
+
+TEST(one_context_is_enough) {
+    RUN(0, ON_GPU("exclusive") "check 'fill y=1000'");
+    CONTAINS(RUN(0, ON_GPU("exclusive") "tune --budget 8 'fill y=1000'").out, "the guess");
+}
+
+TEST(an_integrated_gpu_counts_the_hosts_copies) {
+    CONTAINS(RUN(1, ON_GPU("integrated") "check 'fill y=f32:260000000'").out,
+             "only 1000 MB can be tried");
+}
+
+TEST(an_inexact_device_passes) {
+    RUN(0,
+        ON_GPU(
+            "embedded") "check random_beta 'random_gamma y=5000' 'unary x=f16:5000 function=exp' "
+                        "'unary x=5000 function=rsqrt' 'unary x=5000 function=silu' 'rms_norm "
+                        "x=f16:40x100' "
+                        "'layer_norm x=40x3' 'softmax x=f16:4x30000' 'reduce x=40x3 y=40x1 "
+                        "function=mean'");
+}
+
+TEST(without_times_from_the_driver_the_host_takes_them) {
+    json_t *rows = rows_from(ON_GPU("untimed") "bench --json 'fill y=1000000'", "benchmarks");
+    // That is 4 TB/s, which PoCL does not reach.
+    ck_assert_double_gt(
+        json_number_value(json_object_get(json_array_get(rows, 0), "guess_seconds")), 1e-6);
+}
