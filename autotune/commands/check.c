@@ -52,7 +52,7 @@ static const char *result_of(checker *c, const problem *p, const choice *taken, 
     if (how == DONE)
         return "ok";
     suspect s = {&c->worker, &c->ctx->target, p, taken, c->trial_limit};
-    if ((c->worker.was_wrong || c->worker.has_crashed) && is_at_fault(&s))
+    if (how == FAILED && is_at_fault(&s))
         return "wrong";
     return c->worker.is_unsupported ? "skipped" : "failed";
 }

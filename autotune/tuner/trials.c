@@ -103,8 +103,7 @@ static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome ho
                  c,          time_limit(t, c), THOROUGH_SAMPLE};
     bool is_guess = choice_equal(c, &j->search.guess);
     bool may_bar = how == FAILED && is_guess && (worker->was_wrong || worker->has_crashed);
-    bool may_be_shortage = how == FAILED && !worker->was_wrong && !worker->is_unsupported;
-    bool is_own = may_bar ? is_at_fault(&s) : !(may_be_shortage && machine_is_short(&s));
+    bool is_own = may_bar ? is_at_fault(&s) : how != FAILED || !machine_is_short(&s);
     if (how == CUT_SHORT || (!is_own && must_stop(t)))
         return OCELLUS_OK;
     j->is_unsupported = worker->is_unsupported && (j->search.count == 0 || j->is_unsupported);

@@ -82,11 +82,18 @@ static void restore(const suspect *s, const worker_link *before, const char *cau
     child stopped = s->worker->child;
     *s->worker = *before;
     s->worker->child = stopped;
-    if (cause)
-        text_add(&s->worker->failure, "; %s", cause);
+    if (!cause)
+        return;
+    // Summaries show only the first line, and a compiler's log has many.
+    const char *failure = before->failure.chars;
+    int first_line = (int)strcspn(failure, "\n");
+    s->worker->failure = (text){0};
+    text_add(&s->worker->failure, "%.*s; %s%s", first_line, failure, cause, failure + first_line);
 }
 
 bool machine_is_short(const suspect *s) {
+    if (s->worker->was_wrong || s->worker->is_unsupported)
+        return false;
     worker_link before = *s->worker;
     bool is_short = probe_fails(s, s->problem);
     restore(s, &before,
@@ -97,7 +104,7 @@ bool machine_is_short(const suspect *s) {
 }
 
 bool is_at_fault(const suspect *s) {
-    if (s->worker->has_crashed && machine_is_short(s))
+    if (machine_is_short(s) || !(s->worker->was_wrong || s->worker->has_crashed))
         return false;
     worker_link before = *s->worker;
     bool is_shown = fails_an_ordinary_problem(s);

@@ -15,12 +15,11 @@ typedef struct suspect {
     int sample_size; // As it was judged.
 } suspect;
 
-// Both end the worker, and leave its `failure` as it was, with the likely cause added if they clear
+// Both leave the worker's `failure` as it was, with the likely cause added if they clear
 // the variant.
 
 // Whether the machine cannot compile and run even a plain copy beside the problem.
 bool machine_is_short(const suspect *s);
 
-// After a wrong result or a crash: whether the choice also fails an ordinary problem, in a new
-// worker.
+// Whether the choice was wrong or crashed, and also fails an ordinary problem in a new worker.
 bool is_at_fault(const suspect *s);

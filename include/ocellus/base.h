@@ -38,7 +38,7 @@ typedef enum ocellus_status {
     OCELLUS_OUT_OF_MEMORY = 3, /* On the host or on the device. */
     OCELLUS_NO_DEVICE = 4,     /* There is no OpenCL device, or none that was asked for. */
     OCELLUS_BUILD_FAILED = 5,  /* A kernel did not compile; the message has the compiler's log. */
-    OCELLUS_DRIVER_ERROR = 6   /* Any other failure of an OpenCL call. */
+    OCELLUS_DRIVER_ERROR = 6   /* Any other failure of an OpenCL call, or a lost device. */
 } ocellus_status;
 
 /* Why the calling thread's latest failed call failed. Never NULL. The text belongs to the thread,

@@ -1,5 +1,8 @@
 /* Devices and contexts. A context belongs to one device and owns its compiled kernels, its tuned
- * choices and its scratch memory. Any call may come from any thread. */
+ * choices and its scratch memory. Any call may come from any thread.
+ *
+ * Drivers do not survive a fork. In the child of a process that has called the library, calls that
+ * need the driver give OCELLUS_UNSUPPORTED, and nothing of the parent's is freed. */
 #ifndef OCELLUS_CONTEXT_H
 #define OCELLUS_CONTEXT_H
 
@@ -75,7 +78,11 @@ OCELLUS_API cl_command_queue ocellus_context_queue(const ocellus_context *ctx);
 OCELLUS_API ocellus_status ocellus_context_device(const ocellus_context *ctx,
                                                   ocellus_device_info *info);
 
-/* Waits until everything enqueued so far has run. */
+/* Waits until everything enqueued so far has run.
+ *
+ * If the device has killed a kernel or stopped answering, it gives OCELLUS_DRIVER_ERROR and says
+ * that the device is lost. Transfers notice that too, and from then on they and all operators fail.
+ * Destroy the context and its tensors, and make new ones. */
 OCELLUS_API ocellus_status ocellus_finish(ocellus_context *ctx);
 
 OCELLUS_END_DECLARATIONS

@@ -9,8 +9,9 @@ OCELLUS_BEGIN_DECLARATIONS
 /* In place, dst = alpha * dst + beta * delta + bias.
  *
  * A tensor whose coefficient is zero is not read, so a NaN in it is harmless. For float types the
- * scalars are rounded to f32, and a finite one must not overflow it. For integer types they must be
- * whole numbers of at most 2^53 in magnitude, and the arithmetic is exact and wraps. */
+ * scalars are rounded to f32, and a finite one must not overflow it; a product that does is
+ * infinite. For integer types they must be whole numbers of at most 2^53 in magnitude, and the
+ * arithmetic is exact and wraps. */
 typedef struct ocellus_add_update_args {
     size_t struct_size;
     const ocellus_tensor *dst;   /* Any type. */
@@ -44,7 +45,9 @@ typedef enum ocellus_unary_function {
     OCELLUS_UNARY_NEGATE = 13
 } ocellus_unary_function;
 
-/* y = function(x). Every function keeps a NaN. */
+/* y = function(x). Every function keeps a NaN. At an infinity an activation gives its limit, so
+ * SiLU, the GELUs and hard swish give 0 at -infinity. A tail keeps its relative accuracy for as
+ * long as y is a normal f32. */
 typedef struct ocellus_unary_args {
     size_t struct_size;
     const ocellus_tensor *x; /* Float. */
@@ -58,7 +61,8 @@ typedef struct ocellus_unary_args {
 OCELLUS_API ocellus_status ocellus_unary(ocellus_context *ctx, const ocellus_unary_args *args);
 
 /* dx = dy * function'(x), for an activation. At a corner, ReLU's slope is 0, and hard swish's is 0
- * at -3 and 1 at 3. */
+ * at -3 and 1 at 3. Where those two are flat, dx is 0 even if dy is infinite or NaN. Another
+ * activation's slope may underflow to 0, and an infinite dy then gives NaN. */
 typedef struct ocellus_unary_backward_args {
     size_t struct_size;
     const ocellus_tensor *dy; /* Of x's shape and type. */

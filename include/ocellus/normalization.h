@@ -13,7 +13,8 @@ OCELLUS_BEGIN_DECLARATIONS
  *     y = (x - mean) * rstd * weight + bias
  *
  * Accuracy does not depend on how far the mean is from zero. An empty row has NaN for its mean and
- * rstd. A row whose elements or squared deviations sum past f32's range (3e38) gives NaN. */
+ * rstd. A constant row gives the bias, however large it is. A row whose squared deviations sum past
+ * f32's range (3e38) gives NaN. */
 typedef struct ocellus_layer_norm_args {
     size_t struct_size;
     const ocellus_tensor *x;      /* Float. */
@@ -38,6 +39,9 @@ OCELLUS_API ocellus_status ocellus_layer_norm(ocellus_context *ctx,
  *     dx = rstd * (g - avg(g) - h * avg(g * h))
  *     dweight = the sum over rows of dy * h
  *     dbias = the sum over rows of dy
+ *
+ * The mean was rounded when it was saved. Where it is within that rounding of the row's own, the
+ * exact one is used, so here too accuracy does not depend on how far it is from zero.
  *
  * Any mix of the outputs may be asked for; with none, the call does nothing. With no rows, dweight
  * and dbias become zero. */
@@ -112,7 +116,10 @@ OCELLUS_API ocellus_status ocellus_rms_norm_backward(ocellus_context *ctx,
  *     y = x * s^-beta
  *
  * Alpha is not divided by size; the manual converts other libraries' parameters. NCHW and
- * channels-last are both fast, and so are the betas 0.5, 0.75 and 1. */
+ * channels-last are both fast, and so are the betas 0.5, 0.75 and 1.
+ *
+ * Where s overflows f32 although the window's elements are finite, y is NaN, and so is each dx that
+ * depends on that s. */
 typedef struct ocellus_lrn_args {
     size_t struct_size;
     const ocellus_tensor *x; /* Float. */

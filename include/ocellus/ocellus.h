@@ -8,6 +8,8 @@
  * - NULL leaves an optional tensor out.
  * - Tensors may be empty and may have any strides. Dense rows are the fastest.
  * - "Float" means f32, f16 or bf16. Arithmetic is f32, rounded once to the output's type.
+ * - So a sum or product on the way may overflow although the result would fit. That gives an
+ *   infinity or NaN, as each operator says.
  * - An output must not overlap itself or another tensor of the call, except that it may be the
  *   very same view as an input where the operator says so.
  * - A refused call changes nothing, and ocellus_last_error() says why. */

@@ -10,8 +10,9 @@ OCELLUS_BEGIN_DECLARATIONS
  *
  * The last two axes are the matrices: M x K in a, K x N in b and M x N in c. Those before them are
  * batch axes, and broadcast between a and b. For a transpose, pass a transposed view; weights
- * stored as K x N and as N x K are both fast. If beta is 0, c is not read, so a NaN in it is
- * harmless. The scalars are rounded to f32. */
+ * stored as K x N and as N x K are both fast. If alpha is 0, a and b are not read, and if beta is
+ * 0, c is not, so a NaN in them is harmless. The scalars are rounded to f32. A sum that passes
+ * f32's range on its way is infinite or NaN, also if alpha would bring it back. */
 typedef struct ocellus_matmul_args {
     size_t struct_size;
     const ocellus_tensor *a;    /* Float, with at least two axes. */
@@ -38,7 +39,11 @@ OCELLUS_API ocellus_status ocellus_matmul(ocellus_context *ctx, const ocellus_ma
  * aligns the last query with the last key, and hides the keys after a query's own, so a key cache
  * is just a view. A hidden key's k and v may hold anything, NaN too. A NaN or an infinity in the v
  * of a visible key may be missed if its weight underflows to zero. A query that sees no key gives
- * zeros. */
+ * zeros.
+ *
+ * The weighted values are summed before they are divided, so y may be infinite or NaN if the
+ * magnitudes of v add up to more than 1e38. A score above f32's range gives NaN, and one below it
+ * hides its key. */
 typedef struct ocellus_attention_args {
     size_t struct_size;
     const ocellus_tensor *q; /* Float. Batch, heads, queries, depth. */

@@ -18,7 +18,8 @@ typedef enum ocellus_reduce_function {
 /* Reduces x over the axes where y has extent 1.
  *
  * Over nothing, a sum is 0, a mean is NaN, and the other functions are refused. Argmax reduces one
- * axis, of fewer than 2^32 elements. */
+ * axis, of fewer than 2^32 elements. A sum that passes f32's range (3e38) on its way is infinite,
+ * or NaN if it does so in both directions. So is the mean, since its sum comes first. */
 typedef struct ocellus_reduce_args {
     size_t struct_size;
     const ocellus_tensor *x; /* Float. */

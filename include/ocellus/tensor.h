@@ -57,7 +57,7 @@ OCELLUS_API void ocellus_tensor_release(ocellus_tensor *tensor);
 
 /* Transfers take any view, follow the work enqueued before them, and block. Host memory is dense
  * and row-major, and bytes must be exactly the element count times the type's size. A view that is
- * written must not overlap itself. */
+ * written must not overlap itself. They fail as ocellus_finish does if the device is lost. */
 OCELLUS_API ocellus_status ocellus_tensor_write(ocellus_context *ctx, const ocellus_tensor *tensor,
                                                 const void *data, size_t bytes);
 OCELLUS_API ocellus_status ocellus_tensor_read(ocellus_context *ctx, const ocellus_tensor *tensor,

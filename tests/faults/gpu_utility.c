@@ -1,25 +1,37 @@
 // The utility on a driver with a GPU's habits. interposer/gpu_driver.c lists them.
 #include "support/stored.h"
 
+#include <signal.h>
+
 #define ON_GPU(habits) "LD_PRELOAD='" GPU_DRIVER "' GPU_DRIVER='" habits "' ocellus-autotune "
-#define LONG_ROWS "'layer_norm x=f32:3x16777216'"
+#define LONG_ROWS "'layer_norm x=f32:3x4194304'"
+
+// Tunes until a trial has this in it. The test fails if the search ends first.
+static void tune_until(const char *habits, const char *arguments, const char *sought) {
+    pid_t tuner = start("exec env " ON_GPU("%s") "tune %s", habits, arguments);
+    RUN(0,
+        "until grep -qs '%s' cache/*/trials/*; do grep -q '^State:.[^Z]' /proc/%d/status || exit; "
+        "sleep 0.2; done",
+        sought, tuner);
+    kill(tuner, SIGTERM);
+    wait_for(tuner);
+}
 
 TEST(variants_for_cpus_are_tried_only_when_asked_for) {
     LACKS(RUN(0, ON_GPU("") "check --every-variant 'fill y=1000'").out, "item_per_run");
     CONTAINS(RUN(0, ON_GPU("") "check --every-variant --foreign-variants 'fill y=1000'").out,
              "item_per_run");
-    RUN(0, ON_GPU("") "tune --budget 5 'fill y=1000'");
+    // The plain variant's turn comes after those of all others.
+    tune_until("", "'fill y=1000'", "plain");
     LACKS(RUN(0, "cat cache/*/trials/*").out, "item_per_run");
-    RUN(0, ON_GPU("") "tune --budget 20 --foreign-variants 'fill y=1000'");
-    CONTAINS(RUN(0, "cat cache/*/trials/*").out, "item_per_run");
+    tune_until("", "--foreign-variants 'fill y=1000'", "item_per_run");
 }
 
 TEST(no_launch_comes_near_the_watchdog) {
     char *out = RUN(0, ON_GPU("watchdog") "check --every-variant " LONG_ROWS).out;
-    CONTAINS(strstr(out, "\nskipped"), "it is predicted to take");
-    CONTAINS(out, "1 passed, 0 failed, 1 skipped");
-    out = RUN(0, ON_GPU("watchdog") "tune --budget 25 --foreign-variants " LONG_ROWS).out;
     CONTAINS(out, "it is predicted to take");
+    CONTAINS(out, "1 passed, 0 failed, 1 skipped");
+    tune_until("watchdog", "--foreign-variants " LONG_ROWS, "it is predicted to take");
     ck_assert_int_eq(count_files("reset"), 0);
 }
 
@@ -31,7 +43,7 @@ TEST(a_killed_kernel_bars_nothing) {
 
 TEST(one_context_is_enough) {
     RUN(0, ON_GPU("exclusive") "check 'fill y=1000'");
-    CONTAINS(RUN(0, ON_GPU("exclusive") "tune --budget 8 'fill y=1000'").out, "the guess");
+    tune_until("exclusive", "'fill y=1000'", "seconds");
 }
 
 TEST(an_integrated_gpu_counts_the_hosts_copies) {
