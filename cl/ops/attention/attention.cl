@@ -21,10 +21,10 @@ KERNEL(join_parts) {
         make_room(&all, center_and_total.x);
         float weight = weight_of(center_and_total.x, all.center);
         all.recent[0] += weight * sums[at.column];
-        all.recent[TOTAL] += weight * center_and_total.y;
+        add_to_total(&all, weight * center_and_total.y);
         settle(&all);
     }
-    store(at, Y, normalized(all.settled[0], all.settled[TOTAL]));
+    store(at, Y, normalized(all.settled[0], all.total));
 }
 #endif
 
@@ -54,7 +54,7 @@ INLINE void attend(cursor at, int count, index end) {
         }
     }
     for (int i = 0; i < count; i++)
-        store(at_column(at, at.column + i), Y, normalized(state.settled[i], state.settled[TOTAL]));
+        store(at_column(at, at.column + i), Y, normalized(state.settled[i], state.total));
 }
 
 // For any depth. A work-item makes HELD elements of one query's result, and computes all of that

@@ -20,14 +20,17 @@ INLINE float score_key(cursor at, local const float *query, index key) {
 
 INLINE void add_values(softmax_state *state, cursor at, local const float *weights, index first,
                        int count) {
+    enum { CHAIN = 16 }; // Short, for the weights' sake. There are few sums to settle.
     for (int j = 0; j < count; settle(state)) {
-        for (int stop = min(j + CHAIN_KEYS, count); j < stop; j++) {
-            state->recent[TOTAL] += weights[j];
+        float total = 0;
+        for (int stop = min(j + CHAIN, count); j < stop; j++) {
+            total += weights[j];
             EACH_HELD(i, d) {
                 float value = load_at_depth(at, V, at_key(at, V, first + j), d);
                 state->recent[i] += weights[j] != 0 ? weights[j] * value : 0;
             }
         }
+        add_to_total(state, total);
     }
 }
 
@@ -63,12 +66,12 @@ KERNEL(group_per_query) {
     }
 
     if (SPLITS_KEYS && me == 0)
-        store_partial_weights(at, part, parts, state.center, state.settled[TOTAL]);
+        store_partial_weights(at, part, parts, state.center, state.total);
     EACH_HELD(i, d) {
         if (SPLITS_KEYS)
             partial_sums(at, part, parts)[d] = state.settled[i];
         else
-            store(at_column(at, d), Y, normalized(state.settled[i], state.settled[TOTAL]));
+            store(at_column(at, d), Y, normalized(state.settled[i], state.total));
     }
 }
 #endif

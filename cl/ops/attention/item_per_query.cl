@@ -76,7 +76,7 @@ KERNEL(item_per_query) {
         }
     }
 
-    float total = sum_lanes(state.settled[TOTAL]);
+    float total = sum_lanes(state.total);
     if (SPLITS_KEYS)
         store_partial_weights(at, part, parts, first_lane(state.center), total);
     EACH_VECTOR(d, VALUE_DEPTH) {

@@ -59,6 +59,6 @@ KERNEL(local_keys) {
         return;
     UNROLL
     for (int d = 0; d < VALUE_DEPTH; d++)
-        store(at_column(at, d), Y, normalized(state.settled[d], state.settled[TOTAL]));
+        store(at_column(at, d), Y, normalized(state.settled[d], state.total));
 }
 #endif

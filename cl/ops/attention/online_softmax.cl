@@ -78,23 +78,33 @@ INLINE range keys_of_part(band query, index part, index parts) {
 }
 
 #ifdef HELD
-// One work-item's state for one query: HELD vectors of weighted values, and the total weight. Terms
-// are added to `recent`, which is carried into `settled` after at most CHAIN_KEYS keys.
-enum { TOTAL = HELD, CHAIN_KEYS = 64 };
+// One work-item's state for one query. Weighted values are added to the HELD vectors of `recent`,
+// which are carried into `settled` after at most CHAIN_KEYS keys. Each weight is compensated at
+// once, since small ones that were lost beside a dominant one would all err the same way.
+enum { CHAIN_KEYS = 64 };
+
+// Many settled sums are kept in memory, which leaves the registers to the recent ones.
+#if HELD > 32
+typedef volatile floats seldom_used;
+#else
+typedef floats seldom_used;
+#endif
 
 typedef struct {
-    floats center;
-    floats recent[HELD + 1], settled[HELD + 1];
+    floats center, total, total_excess;
+    floats recent[HELD];
+    seldom_used settled[HELD];
 } softmax_state;
 
 #define EACH_SUM(i)                                                                                \
     UNROLL                                                                                         \
-    for (int i = 0; i <= TOTAL; i++)
+    for (int i = 0; i < HELD; i++)
 
 INLINE void start_state(softmax_state *state) {
     state->center = -INFINITY;
+    state->total = state->total_excess = 0;
     EACH_SUM(i) {
-        state->recent[i] = state->settled[i] = 0;
+        state->settled[i] = state->recent[i] = 0;
     }
 }
 
@@ -103,22 +113,30 @@ INLINE void make_room(softmax_state *state, floats score) {
     if (!any_lane(outgrows(score, state->center)))
         return;
     floats rescale = raise_center(&state->center, score);
+    state->total *= rescale;
+    state->total_excess *= rescale;
     EACH_SUM(i) {
         state->recent[i] *= rescale;
         state->settled[i] *= rescale;
     }
 }
 
+INLINE void add_to_total(softmax_state *state, floats weight) {
+    add_compensated(&state->total, &state->total_excess, weight);
+}
+
 // Adds a score's weight to the total, and returns it.
 INLINE floats add_weight(softmax_state *state, floats score) {
     floats weight = weight_of(score, state->center);
-    state->recent[TOTAL] += weight;
+    add_to_total(state, weight);
     return weight;
 }
 
 INLINE void settle(softmax_state *state) {
     EACH_SUM(i) {
-        carry(&state->settled[i], &state->recent[i]);
+        floats total = state->settled[i];
+        carry(&total, &state->recent[i]);
+        state->settled[i] = total;
     }
 }
 

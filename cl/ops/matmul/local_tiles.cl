@@ -72,20 +72,28 @@ INLINE void multiply_step(local const float4 *a, local const float4 *b,
     }
 }
 
-INLINE void end_chains(floats *totals, floats *sums) {
+#define SUMS (ITEM_ROWS * ITEM_COLUMNS / 4)
+
+// The totals are volatile to keep them in private memory. They are touched once for each chain, and
+// in registers they would halve the work-groups that a compute unit can hold.
+INLINE void end_chains(volatile floats *totals, floats *sums) {
     UNROLL
-    for (int i = 0; i < ITEM_ROWS * ITEM_COLUMNS / 4; i++)
-        end_chain(&totals[i], &sums[i], IS_LONG);
+    for (int i = 0; i < SUMS; i++) {
+        totals[i] += sums[i];
+        sums[i] = 0;
+    }
 }
 
-// Returns the first sum, and shifts the others down. The epilogue's loop is too long to unroll, and
-// indexing the sums with its counter would move them from registers to memory.
-INLINE float4 take_first(float4 *sums) {
-    float4 first = sums[0];
-    UNROLL
-    for (int i = 1; i < ITEM_ROWS * ITEM_COLUMNS / 4; i++)
-        sums[i - 1] = sums[i];
-    return first;
+// A long product now and then carries its totals into as many more, which follow them.
+INLINE void carry_totals(volatile floats *totals) {
+    NO_UNROLL
+    for (int i = 0; i < SUMS; i++) {
+        floats recent = totals[i];
+        floats settled = totals[SUMS + i];
+        carry(&settled, &recent);
+        totals[i] = recent;
+        totals[SUMS + i] = settled;
+    }
 }
 
 KERNEL(local_tiles) {
@@ -102,7 +110,9 @@ KERNEL(local_tiles) {
     int along = (int)get_local_id(0) % SIDE;
 
     float4 sums[ITEM_ROWS][ITEM_COLUMNS / 4] = {{0}};
-    float4 totals[ITEM_ROWS * ITEM_COLUMNS / 4] = {0};
+    volatile float4 totals[(1 + IS_LONG) * SUMS];
+    for (int i = 0; i < (1 + IS_LONG) * SUMS; i++)
+        totals[i] = 0;
     float a_held[MOST_LOADS];
     float b_held[MOST_LOADS];
     load_steps(a, 0, a_held);
@@ -119,15 +129,17 @@ KERNEL(local_tiles) {
         index done = k + TILE_DEPTH;
         if ((done & (CHAIN_LENGTH(depth_of(corner)) - 1)) == 0 || done >= depth_of(corner))
             end_chains(totals, (float4 *)sums);
+        if (IS_LONG && done % (MOST_UNCOMPENSATED_TERMS / 2) == 0)
+            carry_totals(totals);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
     NO_UNROLL
-    for (int i = 0; i < ITEM_ROWS * ITEM_COLUMNS / 4; i++) {
+    for (int i = 0; i < SUMS; i++) {
         int r = i / (ITEM_COLUMNS / 4);
         int row = (r / 4 * SIDE + down) * 4 + r % 4;
         int column = (i % (ITEM_COLUMNS / 4) * SIDE + along) * 4;
-        float4 sum = take_first(totals);
+        float4 sum = IS_LONG ? totals[i] + totals[SUMS + i] : totals[i];
         if (row < mine.rows && column < columns)
             apply_epilogue(at_vector(below(corner, row), corner.column + column), sum);
     }

@@ -27,16 +27,6 @@ INLINE void apply_epilogue(cursor at, floats sum) {
     activate_and_store(at, value);
 }
 
-// Moves a chain's sum into the total. Only a long product needs the compensation.
-INLINE void end_chain(floats *total, floats *sum, bool is_long) {
-    if (is_long) {
-        carry(total, sum);
-    } else {
-        *total += *sum;
-        *sum = 0;
-    }
-}
-
 // Where one part of split-K leaves its sum in scratch.
 INLINE global float *partial_sum(cursor at, index part) {
     long pitch = PARTIAL_ROW_FLOATS(column_count(at));

@@ -62,6 +62,16 @@ INLINE void add_runs(band mine, range columns, index k, int runs, floats *sums) 
         add_vectors(at, start, left, runs, factors, sums);
 }
 
+// Moves a chain's sum into the total. Only a long product needs the compensation.
+INLINE void end_chain(floats *total, floats *sum, bool is_long) {
+    if (is_long) {
+        carry(total, sum);
+    } else {
+        *total += *sum;
+        *sum = 0;
+    }
+}
+
 // For a b whose rows are dense. A work-item takes up to MOST_COLUMNS columns over one split-K part
 // of the depth, and keeps their sums in the L1 cache. After each chain, those move into the
 // totals.
