@@ -1,5 +1,6 @@
 #include "worker/inquiry.h"
 
+#include "platform/process.h"
 #include "runtime/problem/problem_text.h"
 #include "tune/catalog.h"
 
@@ -10,7 +11,11 @@
 // Compiling is all that the probe waits for.
 #define PROBE_LIMIT 120.0
 
-static bool probe_fails(const suspect *s, const problem *p) {
+// What the machine is probably short of, after a failure on this problem, or NULL. Near a limit on
+// addresses it is chance which program crashes, so a probe would prove nothing there.
+static const char *find_shortage(const suspect *s, const problem *p) {
+    if (s->worker->has_crashed && process_has_memory_limit())
+        return "ulimit limits this process, so it is probably short of memory";
     plan steps;
     plan_make(&steps, p, s->target, s->choice);
     outcome how = worker_load(s->worker, p, false);
@@ -20,7 +25,9 @@ static bool probe_fails(const suspect *s, const problem *p) {
                                    PROBE_BYTES + (double)steps.scratch_bytes),
                          PROBE_LIMIT, NULL);
     worker_stop(s->worker);
-    return how != DONE;
+    return how == DONE ? NULL
+                       : "a plain copy fails beside this problem too, so the machine is probably "
+                         "short of memory, or of disk for the driver's cache";
 }
 
 static outcome try_choice(const suspect *s, const problem *p, const choice *c, int sample_size) {
@@ -36,7 +43,7 @@ static outcome try_choice(const suspect *s, const problem *p, const choice *c, i
 
 static bool fails(const suspect *s, const problem *p, int sample_size) {
     try_choice(s, p, s->choice, sample_size);
-    return s->worker->was_wrong || (s->worker->has_crashed && !probe_fails(s, p));
+    return s->worker->was_wrong || (s->worker->has_crashed && !find_shortage(s, p));
 }
 
 static bool another_variant_passes(const suspect *s, const problem *p) {
@@ -95,12 +102,9 @@ bool machine_is_short(const suspect *s) {
     if (s->worker->was_wrong || s->worker->is_unsupported)
         return false;
     worker_link before = *s->worker;
-    bool is_short = probe_fails(s, s->problem);
-    restore(s, &before,
-            is_short ? "a plain copy fails beside this problem too, so the machine is probably "
-                       "short of memory, or of disk for the driver's cache"
-                     : NULL);
-    return is_short;
+    const char *shortage = find_shortage(s, s->problem);
+    restore(s, &before, shortage);
+    return shortage != NULL;
 }
 
 bool is_at_fault(const suspect *s) {

@@ -18,7 +18,7 @@ typedef struct suspect {
 // Both leave the worker's `failure` as it was, with the likely cause added if they clear
 // the variant.
 
-// Whether the machine cannot compile and run even a plain copy beside the problem.
+// Whether a lack of memory or disk explains the failure.
 bool machine_is_short(const suspect *s);
 
 // Whether the choice was wrong or crashed, and also fails an ordinary problem in a new worker.

@@ -101,6 +101,10 @@ INLINE pair combine_overlapping(int kind, pair so_far, pair terms, int seen) {
 #ifndef INTERLEAVED
 #define INTERLEAVED 0
 #endif
+// An operator widens this if a member reads an element that another may later overwrite.
+#ifndef TEAM_FENCE
+#define TEAM_FENCE CLK_LOCAL_MEM_FENCE
+#endif
 enum { TEAMS = GROUP_SIZE / TEAM };
 
 INLINE int member(void) {
@@ -147,7 +151,7 @@ COLLECTIVE pair reduce_team(int kind, pair mine, local float2 *exchange) {
     local float2 *all = exchange + team_in_group() * TEAM;
     local float2 *gathered = exchange + GROUP_SIZE + team_in_group() * GATHERERS;
     all[member()] = pack_pair(mine);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(TEAM_FENCE);
     if (member() < GATHERERS) {
         float2 some = all[member()];
         UNROLL

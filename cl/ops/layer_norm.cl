@@ -11,6 +11,7 @@
 #define PASSES 2
 #define MAIN_OUTPUT Y
 #define ROW_INPUTS (1 << X)
+#define TEAM_FENCE (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE) // All read the first element.
 #include "cl/families/rows/rows.cl"
 
 enum { CENTER, CORRECTION, VARIANCE, SCALE };

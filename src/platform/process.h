@@ -20,3 +20,6 @@ bool process_was_forked_since_first_call(void);
 
 // The size of the machine's memory.
 int64_t process_host_memory_bytes(void);
+
+// Whether this process may take only so much memory, as after `ulimit -v`.
+bool process_has_memory_limit(void);

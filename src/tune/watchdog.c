@@ -9,6 +9,9 @@
 
 #define MOST_SECONDS 1.0
 
+// A prediction that rests on no measurement, or on a much smaller run, gets a wider margin.
+#define CAUTIOUS_SECONDS 0.25
+
 // That pace: a work-item waits for memory at each element, and a compute unit runs only one
 // sub-group at a time.
 #define SECONDS_PER_ELEMENT 1e-6
@@ -70,14 +73,15 @@ static double predict(pace known, const plan *steps) {
 static bool plan_next_run(const plan *whole, pace known, problem *small, plan *out) {
     for (int64_t most = power_of_two_below((int64_t)fmin(work_of(whole->problem), 0x1p40));
          most > 1; most /= 2)
-        if (plan_shrunk(whole, most, small, out) && predict(known, out) <= MOST_SECONDS)
+        if (plan_shrunk(whole, most, small, out) && predict(known, out) <= CAUTIOUS_SECONDS)
             return work_of(small) > known.work;
     return false;
 }
 
 ocellus_status watchdog_admits(const fixture *f, const plan *steps) {
     pace known = {0};
-    while (!f->ctx->dev.is_cpu && predict(known, steps) > MOST_SECONDS) {
+    while (!f->ctx->dev.is_cpu &&
+           predict(known, steps) > (known.work > 0 ? MOST_SECONDS : CAUTIOUS_SECONDS)) {
         problem small;
         plan run;
         if (!plan_next_run(steps, known, &small, &run))

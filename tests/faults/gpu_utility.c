@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #define ON_GPU(habits) "LD_PRELOAD='" GPU_DRIVER "' GPU_DRIVER='" habits "' ocellus-autotune "
-#define LONG_ROWS "'layer_norm x=f32:3x4194304'"
+#define LONG_ROWS "'layer_norm x=f32:3x8388608'"
 
 // Tunes until a trial has this in it. The test fails if the search ends first.
 static void tune_until(const char *habits, const char *arguments, const char *sought) {

@@ -19,6 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <time.h>
 #include <unistd.h>
 
 #define REAL(function)                                                                             \
@@ -177,15 +178,17 @@ static void alter(struct altered launch) {
     altered[altered_count++] = launch;
 }
 
-// One work-item of a GPU is some hundred times slower than a core of a CPU.
-static void slow_down(cl_event event, size_t items) {
+// One work-item of a GPU is some hundred times slower than a core of a CPU. The processor time
+// since the launch limits that, so that a busy machine does not count.
+static void slow_down(cl_event event, size_t items, clock_t launched) {
     static cl_ulong delay;
     cl_ulong start = 0;
     cl_ulong end = 0;
     clWaitForEvents(1, &event);
     REAL(clGetEventProfilingInfo)(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
     REAL(clGetEventProfilingInfo)(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
-    cl_ulong added = items <= 4 ? 200 * (end - start) : 0;
+    cl_ulong worked = (cl_ulong)(clock() - launched) * (1000000000 / CLOCKS_PER_SEC);
+    cl_ulong added = items <= 4 ? 200 * (worked < end - start ? worked : end - start) : 0;
     alter((struct altered){event, false, delay, delay + added});
     delay += added;
     if (added > 2000000000)
@@ -205,6 +208,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     if (refuses(kernel, group[0]))
         return CL_OUT_OF_RESOURCES;
     cl_event own = NULL;
+    clock_t launched = clock();
     cl_int code = has("kills") ? clEnqueueMarkerWithWaitList(queue, 0, NULL, &own)
                                : REAL(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, items,
                                                               group, count, before, &own);
@@ -213,7 +217,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     if (has("kills_in_event"))
         alter((struct altered){own, true});
     if (has("watchdog"))
-        slow_down(own, items[0]);
+        slow_down(own, items[0], launched);
     if (event)
         *event = own;
     else
