@@ -2,6 +2,7 @@
 // driver or never ends, only this process is lost. worker/message.h has the protocol.
 #include "base/error.h"
 #include "command.h"
+#include "ops/descriptors.h"
 #include "platform/clock.h"
 #include "runtime/dispatch.h"
 #include "runtime/problem/problem_text.h"
@@ -140,11 +141,18 @@ static ocellus_status keep(const bench *b, const json_t *asked) {
     return OCELLUS_OK;
 }
 
-// Takes memory, compiles and runs, as any candidate does. The program is a copy that no cache has.
+// Takes memory, compiles and runs, as any candidate does. The program is a copy that no cache has,
+// and not by the variant that is under suspicion.
 static ocellus_status probe(const bench *b, const json_t *asked) {
     plain_copy copy;
     ocellus_status status =
         plain_copy_create(b->ctx, json_number_value(json_object_get(asked, "bytes")), false, &copy);
+    choice last = choice_of_last_resort(&copy_descriptor);
+    bool is_suspect =
+        status == OCELLUS_OK && b->fixture.call.op == &copy_descriptor &&
+        strcmp(copy.steps.choice.variant->name, choice_entry_string(asked, "suspect")) == 0;
+    if (is_suspect)
+        plan_make(&copy.steps, &copy.call, &b->ctx->target, &last);
     if (status == OCELLUS_OK && copy.steps.obstacle == NO_OBSTACLE) {
         launch_define(&copy.steps.launches[0], "PROBE", microseconds_since_1970());
         status = time_once(b->ctx, &(contender){.steps = &copy.steps}, &(bool){true}, &(double){0});

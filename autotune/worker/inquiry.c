@@ -21,7 +21,8 @@ static const char *find_shortage(const suspect *s, const problem *p) {
     outcome how = worker_load(s->worker, p, false);
     if (how == DONE)
         how = worker_ask(s->worker,
-                         json_pack("{s:s, s:f}", "action", "probe", "bytes",
+                         json_pack("{s:s, s:s, s:f}", "action", "probe", "suspect",
+                                   s->choice->variant->name, "bytes",
                                    PROBE_BYTES + (double)steps.scratch_bytes),
                          PROBE_LIMIT, NULL);
     worker_stop(s->worker);
@@ -113,10 +114,10 @@ bool is_at_fault(const suspect *s) {
     worker_link before = *s->worker;
     bool is_shown = fails_an_ordinary_problem(s);
     const char *cause =
-        before.has_crashed
-            ? "the variant passes ordinary problems, so the cause is probably a passing shortage"
-            : "the variant passes ordinary problems, so this one's values probably overflow or "
-              "underflow f32";
+        before.has_crashed ? "no ordinary problem shows the variant at fault, so the cause is "
+                             "probably a passing shortage"
+                           : "no ordinary problem shows the variant at fault, so this one's values "
+                             "probably overflow f32, unless the device errs only now and then";
     restore(s, &before, is_shown ? NULL : cause);
     return is_shown;
 }

@@ -46,7 +46,7 @@ static outcome await_reply(worker_link *link, double limit) {
 static outcome explain_death(worker_link *link) {
     child_ending end = child_stop(&link->child);
     if (end.was_killed)
-        text_add(&link->failure, "the worker was killed, perhaps for lack of memory");
+        text_add(&link->failure, "the worker was killed, perhaps for lack of memory or by ulimit");
     else if (end.crash)
         text_add(&link->failure, "it crashed the worker (%s)", end.crash);
     else

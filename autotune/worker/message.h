@@ -9,7 +9,7 @@
 //   race       choices, final,     seconds, ratio and noise of each choice against the first,
 //              yardstick           and the seconds that a plain copy would take
 //   keep       choice
-//   probe      bytes
+//   probe      bytes, suspect
 //
 // A reply has "failure" instead if the action failed, and "unsupported" says whether that was
 // for the device's limits, and "wrong" whether for the result.

@@ -39,15 +39,20 @@ INLINE floats mean_of(summary row) {
     return if_finite(row.of[CENTER], row.of[CENTER] + row.of[CORRECTION], row.of[CENTER]);
 }
 
+// What the first pass measures from.
+INLINE floats pivot_of(summary row) {
+    return if_finite(row.of[CENTER], row.of[CENTER], 0);
+}
+
 INLINE pair terms_of_part(int pass, summary part, summary row) {
     floats deviation = (part.of[CENTER] - row.of[CENTER]) + part.of[CORRECTION];
-    return pass == 0 ? (pair){mean_of(part) - row.of[CENTER], 0}
+    return pass == 0 ? (pair){mean_of(part) - pivot_of(row), 0}
                      : (pair){deviation, part.of[VARIANCE] + deviation * deviation};
 }
 
 INLINE summary conclude(int pass, pair averages, summary row, cursor at) {
     if (pass == 0) {
-        row.of[CENTER] += averages.first;
+        row.of[CENTER] = pivot_of(row) + averages.first;
         return row;
     }
     floats variance = averages.second - averages.first * averages.first;

@@ -42,7 +42,7 @@ OCELLUS_API ocellus_status ocellus_matmul(ocellus_context *ctx, const ocellus_ma
  * zeros.
  *
  * The weighted values are summed before they are divided, so y may be infinite or NaN if the
- * magnitudes of v add up to more than 1e38. A score above f32's range gives NaN, and one below it
+ * magnitudes of v add up to more than 4e37. A score above f32's range gives NaN, and one below it
  * hides its key. */
 typedef struct ocellus_attention_args {
     size_t struct_size;

@@ -41,6 +41,7 @@ static void launch_draws(plan *out, const char *kernel, int group_size, int widt
     per_item = larger(per_item, divide_up(samples, MAX_ITEMS));
     launch *step = plan_launch(out, kernel, divide_up(samples, per_item), group_size);
     SET_SPLIT(step, .samples_per_item = per_item, .has_tables = has_tables);
+    step->work = has_tables ? 0 : (double)samples * (double)count_categories(p);
     launch_vectors(step, p, width, INNER_COLUMN);
 }
 

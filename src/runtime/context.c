@@ -188,6 +188,8 @@ ocellus_status context_wait(ocellus_context *ctx) {
 
 // A failure may be the call's own, or come from a lost device. clFinish tells which.
 ocellus_status context_after_waiting(ocellus_context *ctx, ocellus_status status) {
+    if (status != OCELLUS_OK)
+        watch_forget_notice(&ctx->watch);
     TRY(review_launches(ctx, status == OCELLUS_DRIVER_ERROR ? clFinish(ctx->queue) : CL_SUCCESS));
     return status;
 }

@@ -18,8 +18,11 @@
 enum { SUB_GROUP = 32 };
 
 // In elements, or multiply-adds if there are more of those.
-static double work_of(const problem *p) {
+static double work_of(const plan *steps) {
+    const problem *p = steps->problem;
     double work = p->operations / 2;
+    for (EACH_LAUNCH(step, steps))
+        work = fmax(work, step->work);
     for (EACH_PRESENT(t, p))
         work = fmax(work, (double)geometry_count(&p->tensors[t]));
     return work;
@@ -32,7 +35,7 @@ static double slowest_seconds(const plan *steps) {
         at_once =
             smaller(at_once, step->kernel.library_call ? room : clamped(step->items, 1, room));
     }
-    return work_of(steps->problem) / (double)at_once * SECONDS_PER_ELEMENT;
+    return work_of(steps) / (double)at_once * SECONDS_PER_ELEMENT;
 }
 
 // An axis that followed another without a gap still does, so that the same axes merge.
@@ -65,16 +68,15 @@ typedef struct pace {
 } pace;
 
 static double predict(pace known, const plan *steps) {
-    return known.work > 0 ? known.seconds * work_of(steps->problem) / known.work
-                          : slowest_seconds(steps);
+    return known.work > 0 ? known.seconds * work_of(steps) / known.work : slowest_seconds(steps);
 }
 
 // Plans the largest smaller problem that is safe to run, if that is larger than the last.
 static bool plan_next_run(const plan *whole, pace known, problem *small, plan *out) {
-    for (int64_t most = power_of_two_below((int64_t)fmin(work_of(whole->problem), 0x1p40));
-         most > 1; most /= 2)
+    for (int64_t most = power_of_two_below((int64_t)fmin(work_of(whole), 0x1p40)); most > 1;
+         most /= 2)
         if (plan_shrunk(whole, most, small, out) && predict(known, out) <= CAUTIOUS_SECONDS)
-            return work_of(small) > known.work;
+            return work_of(out) > known.work;
     return false;
 }
 
@@ -88,7 +90,7 @@ ocellus_status watchdog_admits(const fixture *f, const plan *steps) {
             return FAIL(OCELLUS_UNSUPPORTED,
                         "it is predicted to take %.1f s, and a GPU may be reset after one or two",
                         predict(known, steps));
-        known.work = work_of(&small);
+        known.work = work_of(&run);
         // A driver may compile during the first launch.
         bool by_host = false;
         for (int turn = 0; turn < 2; turn++)

@@ -36,6 +36,15 @@ TEST_LOOP(a_lost_device_fails_every_wait_and_call_until_the_context_is_new, 2 * 
     MUST(ocellus_finish(fresh));
 }
 
+TEST(a_refused_write_does_not_lose_the_device) {
+    fixture f = fixture_of("fill y=f32:1");
+    give_habit("full");
+    FAILS(ocellus_tensor_write(f.ctx, &f.call.tensors[0], &(float){0}, sizeof(float)),
+          OCELLUS_DRIVER_ERROR, "clEnqueueWriteBuffer failed");
+    MUST(fixture_call(&f));
+    MUST(ocellus_finish(f.ctx));
+}
+
 TEST(a_kill_is_not_forgotten_among_many_later_launches) {
     fixture f = fixture_of("fill y=f32:4");
     give_habit("kills_in_event");

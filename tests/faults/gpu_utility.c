@@ -2,6 +2,7 @@
 #include "support/stored.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 #define ON_GPU(habits) "LD_PRELOAD='" GPU_DRIVER "' GPU_DRIVER='" habits "' ocellus-autotune "
 #define LONG_ROWS "'layer_norm x=f32:3x8388608'"
@@ -32,6 +33,16 @@ TEST(no_launch_comes_near_the_watchdog) {
     CONTAINS(out, "it is predicted to take");
     CONTAINS(out, "1 passed, 0 failed, 1 skipped");
     tune_until("watchdog", "--foreign-variants " LONG_ROWS, "it is predicted to take");
+    ck_assert_int_eq(count_files("reset"), 0);
+}
+
+// Each draw of the plain variant reads the whole row.
+TEST(work_beyond_the_size_of_the_tensors_is_predicted_too) {
+    setenv("POCL_MAX_PTHREAD_COUNT", "2", 1);
+    CONTAINS(RUN(0, ON_GPU("watchdog") "check --every-variant 'random_categorical "
+                                       "weights=1x4194304 y=i32:1x4096'")
+                 .out,
+             "it is predicted to take");
     ck_assert_int_eq(count_files("reset"), 0);
 }
 

@@ -141,3 +141,9 @@ TEST(the_gradients_need_no_scratch_if_none_is_allowed) {
     check_every_way("layer_norm_backward x=f32:37x5 dweight");
     context()->target.scratch_limit = limit;
 }
+
+TEST_LOOP(an_infinite_first_element_makes_the_mean_infinite, COUNT_OF(shapes)) {
+    fixture f = of_shape(_i, "mean");
+    set_values(&f, "x", "inf 1 2 3");
+    expect_every_way(&f, "mean", "inf", 0);
+}

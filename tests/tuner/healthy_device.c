@@ -44,3 +44,10 @@ TEST(a_full_disk_under_the_drivers_cache_bars_nothing) {
                  "disk for the driver's cache");
     expect_no_trace();
 }
+
+// The problem takes far longer than that.
+TEST(a_limit_on_processor_time_bars_nothing) {
+    CONTAINS(RUN(1, "ulimit -S -t 1; ocellus-autotune check 'random_beta y=50000000'").out,
+             "by ulimit");
+    expect_no_trace();
+}

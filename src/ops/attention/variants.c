@@ -140,6 +140,7 @@ static bool plan_plain(plan *out, const int *values) {
     SET_SPLIT(step, .parts = 1);
     launch_vectors(step, p, 1, INNER_COLUMN);
     launch_define(step, "HELD", COLUMNS);
+    step->work = p->operations / 2 * (double)divide_up(p->layout.columns, COLUMNS);
     return true;
 }
 

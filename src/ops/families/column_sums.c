@@ -89,6 +89,8 @@ static void launch_sums(plan *out, int group_size, int width, int slot) {
         plan_launch(out, "sum_columns", smaller(bands * per_band, MAX_ITEMS), group_size);
     SET_SPLIT(step, .tiles_per_item = per_item, .bands = stored_bands);
     launch_vectors(step, p, width, slot);
+    if (p->sums_need_first_pass && first_pass_bytes(out) == 0)
+        step->work = (double)(p->layout.rows * p->layout.columns) * (double)per_band;
     int unsaved = p->sums_need_first_pass ? OWN_PASS : NO_PASS;
     launch_define(step, "FIRST_PASS", first_pass_bytes(out) > 0 ? SAVED_PASS : unsaved);
     if (bands > 1)

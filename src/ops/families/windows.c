@@ -84,6 +84,8 @@ static void launch_direct(plan *out, const char *kernel, int group_size, int wid
     for (int pass = takes_two ? FIRST_PASS : ONLY_PASS; pass <= takes_two * SECOND_PASS; pass++) {
         launch *step = launch_window(out, kernel, smaller(items, MAX_ITEMS), group_size, unrolled);
         SET_SPLIT(step, .run_length = run);
+        if (is_backward(p) && !takes_two)
+            step->work = p->operations / 2 * (double)window_size(p);
         launch_vectors(step, p, width, INNER_ROW);
         launch_define(step, "PASS", pass);
         launch_define(step, "STREAMING", streaming && dense && pass != FIRST_PASS);

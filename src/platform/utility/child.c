@@ -53,9 +53,10 @@ child_ending child_stop(child *running) {
     running->process = 0;
     if (!WIFSIGNALED(status))
         return (child_ending){.exit_code = WEXITSTATUS(status)};
-    if (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM)
+    int signal = WTERMSIG(status);
+    if (signal == SIGKILL || signal == SIGTERM || signal == SIGXCPU || signal == SIGXFSZ)
         return (child_ending){.was_killed = true};
-    return (child_ending){.crash = strsignal(WTERMSIG(status))};
+    return (child_ending){.crash = strsignal(signal)};
 }
 
 bool channel_send(int channel, const void *packet, size_t size) {

@@ -17,7 +17,7 @@ enum { CHANNEL_TO_PARENT = 3 };
 bool child_start(child *out, char *const *arguments, bool is_heard);
 
 typedef struct child_ending {
-    bool was_killed;   // From outside, or by child_stop.
+    bool was_killed;   // From outside, for exceeding a limit, or by child_stop.
     const char *crash; // What it died of otherwise, or NULL if it exited.
     int exit_code;
 } child_ending;

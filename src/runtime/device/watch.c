@@ -19,11 +19,26 @@ void watch_ignore_own_callbacks(bool on) {
 }
 
 // Drivers also call back for a call that they refuse, which harms nothing. Its code is in the text.
+static bool is_refusal(const char *notice) {
+    static const char *const codes[] = {"CL_INVALID_",    "_FAILURE",      "CL_MEM_",
+                                        "CL_MISALIGNED_", "CL_PROFILING_", "CL_OUT_OF_HOST_"};
+    for (int i = 0; i < COUNT_OF(codes); i++)
+        if (strstr(notice, codes[i]))
+            return true;
+    return false;
+}
+
+void watch_forget_notice(watch *w) {
+    mutex_lock(&lock);
+    *w->notice = '\0';
+    mutex_unlock(&lock);
+}
+
 static void CL_CALLBACK take_notice(const char *notice, const void *details, size_t size,
                                     void *number) {
     (void)details;
     (void)size;
-    if (ignores_callbacks || !notice || strstr(notice, "CL_INVALID_") || strstr(notice, "_FAILURE"))
+    if (ignores_callbacks || !notice || is_refusal(notice))
         return;
     mutex_lock(&lock);
     for (watch *w = listening; w; w = w->next)
@@ -103,9 +118,9 @@ ocellus_status watch_inspect(watch *w) {
     return status;
 }
 
-// A wait has no other reason to fail than the host's lack of memory.
+// A wait has no other reason to fail than a lack of memory.
 ocellus_status watch_finished(watch *w, cl_int code) {
-    if (code == CL_OUT_OF_HOST_MEMORY)
+    if (code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
         return opencl_status("clFinish", code);
     if (code != CL_SUCCESS)
         note_loss(w, "clFinish failed", code);

@@ -30,6 +30,9 @@ void watch_release(watch *w);
 // function returns.
 void watch_ignore_own_callbacks(bool on);
 
+// The same for a call that has failed already.
+void watch_forget_notice(watch *w);
+
 // Makes room for one more launch, so that adding it cannot fail.
 ocellus_status watch_reserve(watch *w);
 

@@ -89,7 +89,8 @@ static ocellus_status enqueue_library_call(ocellus_context *ctx, ready_plan *rea
     ocellus_status status =
         step->kernel.library_call->enqueue(ctx->queue, &ctx->watch, ctx->dev.info.id, step->problem,
                                            &step->kernel, scratch_for(ctx, ready->plan));
-    ready->was_refused = status == OCELLUS_UNSUPPORTED && has_whole_inputs(ready->plan, index + 1);
+    ready->was_refused = (status == OCELLUS_UNSUPPORTED || status == OCELLUS_OUT_OF_MEMORY) &&
+                         has_whole_inputs(ready->plan, index + 1);
     TRY(status);
     return last ? OPENCL(clEnqueueMarkerWithWaitList, ctx->queue, 0, NULL, last) : OCELLUS_OK;
 }

@@ -28,6 +28,7 @@ typedef struct launch {
     kernel_spec kernel;
     const problem *problem; // The plan's own, or a child's.
     int64_t items;          // That have work. The last group may have more.
+    double work;            // The elements that it visits, if far more than its problem implies.
     int64_t groups;
     int group_size;
     int64_t local_bytes;    // What the kernel declares, which the variant states if it is much.

@@ -22,7 +22,9 @@ static ocellus_status create(ocellus_context *ctx, ocellus_dtype dtype, int rank
     // OpenCL has no empty buffers.
     if (bytes > 0) {
         cl_int code = CL_SUCCESS;
+        watch_ignore_own_callbacks(true);
         made.buffer = clCreateBuffer(ctx->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
+        watch_ignore_own_callbacks(false);
         TRY(opencl_status("clCreateBuffer", code));
     }
     *tensor = made;

@@ -1,12 +1,15 @@
 // Makes the driver behind it act as a GPU's does. It is linked into a test, or preloaded into any
 // program. The variable GPU_DRIVER lists the habits that it has at the moment:
 //
-//   watchdog           A launch of few work-items is slow, and one of over 2 s makes a file
-//   "reset". kills_in_event     Kernels do not run, and only their events say so. kills_in_callback
-//   Likewise, but only the context's callback. lost               Waiting for the queue fails. lazy
-//   A buffer that is created now fails at its first use. refuses_NAME       The kernel of that name
-//   is refused for lack of resources. small_groups       So is any launch with groups of more
-//   than 32. exclusive          All processes in the folder can have one context between them.
+//   watchdog           A launch of few work-items is slow. One of over 2 s makes a file "reset".
+//   kills_in_event     Kernels do not run, and only their events say so.
+//   kills_in_callback  Likewise, but only the context's callback.
+//   lost               Waiting for the queue fails.
+//   full               Writes are refused, and the callback hears of it.
+//   lazy               A buffer that is created now fails at its first use.
+//   refuses_NAME       The kernel of that name is refused for lack of resources.
+//   small_groups       So is any launch with groups of more than 32.
+//   exclusive          All processes in the folder can have one context between them.
 //   integrated         It has 3 GB of the host's memory. Otherwise those are its own.
 //   embedded           It has that profile, and is about as inexact as that allows.
 //   untimed            All times of events are zero.
@@ -261,5 +264,15 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
     tell_of_kill();
     return REAL(clEnqueueReadBuffer)(queue, buffer, blocks, offset, size, host, count, before,
                                      event);
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                            size_t size, const void *host, cl_uint count, const cl_event *before,
+                            cl_event *event) {
+    if (!has("full"))
+        return REAL(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, size, host, count, before,
+                                          event);
+    callback("CL_OUT_OF_RESOURCES error executing CL_COMMAND_WRITE_BUFFER", NULL, 0, callback_data);
+    return CL_OUT_OF_RESOURCES;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
