@@ -80,7 +80,7 @@ foreach(driver intel-opencl-rt pocl-cpu small-pocl)
   add_script(drivers ${driver} conformance ${driver})
 endforeach()
 foreach(driver rusticl-bookworm rusticl-trixie)
-  add_script(drivers ${driver} conformance ${driver} --every-variant --foreign-variants)
+  add_script(drivers ${driver} conformance ${driver} --every-variant)
   set_tests_properties(drivers/${driver} PROPERTIES COST 2)
 endforeach()
 

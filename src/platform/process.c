@@ -56,7 +56,7 @@ int64_t process_host_memory_bytes(void) {
     return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
-static bool is_limited(int resource) {
+static bool is_limited(__typeof__(RLIMIT_AS) resource) {
     struct rlimit limit;
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }

@@ -54,7 +54,12 @@ rusticl-bookworm | rusticl-trixie)
     if [[ $driver == rusticl-bookworm ]]; then
         expected='Driver: rusticl 22\.'
         reason_to_skip="llvmpipe ends a work-item's loops"
+    else
+        # Without AVX-512, LLVM takes 15 s for a kernel of this Mesa, and with these a quarter of
+        # that. They change only the back end, which no GPU shares.
+        export GALLIVM_PERF=nopt LP_NATIVE_VECTOR_WIDTH=128
     fi
+    [[ ${TEST_SHARE-} != all ]] || set -- "$@" --foreign-variants
     ;;
 *)
     echo "expected $drivers, but got $driver" >&2
