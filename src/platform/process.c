@@ -56,11 +56,10 @@ int64_t process_host_memory_bytes(void) {
     return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
-static bool is_limited(__typeof__(RLIMIT_AS) resource) {
-    struct rlimit limit;
-    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
 bool process_has_memory_limit(void) {
-    return is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA);
+    struct rlimit addresses = {RLIM_INFINITY};
+    struct rlimit data = {RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &addresses);
+    getrlimit(RLIMIT_DATA, &data);
+    return addresses.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY;
 }
