@@ -4,6 +4,8 @@
 #include "report.h"
 #include "runtime/dispatch.h"
 #include "runtime/problem/problem_text.h"
+#include "runtime/tensor/dtype.h"
+#include "runtime/tensor/geometry.h"
 
 #include <stdio.h>
 
@@ -39,6 +41,32 @@ static json_t *describe_children(const plan *steps) {
     return children;
 }
 
+static bool has_aligned_runs(const ocellus_tensor *tensor) {
+    enum { VECTOR_BYTES = 16 };
+    int64_t size = dtype_size(tensor->dtype);
+    bool has_runs = false;
+    bool is_aligned = tensor->offset % VECTOR_BYTES == 0;
+    for (int axis = 0; axis < tensor->rank; axis++) {
+        int64_t extent = tensor->shape[axis];
+        bool is_run = extent > 1 && tensor->strides[axis] == 1;
+        has_runs |= is_run;
+        is_aligned &=
+            extent == 1 || (is_run ? extent : tensor->strides[axis]) * size % VECTOR_BYTES == 0;
+    }
+    return has_runs && is_aligned;
+}
+
+// The size of the inputs that a kernel could read in aligned vectors of 16 bytes.
+static json_int_t aligned_input_bytes(const problem *p) {
+    int64_t bytes = 0;
+    for (EACH_PRESENT(t, p)) {
+        byte_range range = geometry_range(&p->tensors[t]);
+        if (problem_reads(p, t) && has_aligned_runs(&p->tensors[t]))
+            bytes += smaller(geometry_bytes(&p->tensors[t]), range.end - range.begin);
+    }
+    return bytes;
+}
+
 static ocellus_status describe(const request *r, const problem *p, json_t **row) {
     target described = target_of(r->dev, 0);
     const store_record *taken = NULL;
@@ -53,13 +81,15 @@ static ocellus_status describe(const request *r, const problem *p, json_t **row)
     }
     json_t *launches = json_array();
     bool is_refused = plan_refusal(&steps) != OCELLUS_OK;
-    *row = json_pack("{s:s, s:s, s:s, s:s*, s:s, s:s*, s:I, s:o, s:o}", "problem",
+    *row = json_pack("{s:s, s:s, s:s, s:s*, s:s, s:s*, s:f, s:f, s:I, s:I, s:o, s:o}", "problem",
                      problem_text(p).chars, "choice", choice_text(&steps.choice).chars, "origin",
                      origin_of(p, taken), "tuned_for",
                      taken ? choice_entry_string(taken->stored.entry, "problem") : NULL, "reason",
                      reason.chars, "refusal", is_refused ? ocellus_last_error() : NULL,
-                     "scratch_bytes", (json_int_t)steps.scratch_bytes, "children",
-                     describe_children(&steps), "launches", launches);
+                     "traffic_bytes", problem_traffic(p), "operations", p->operations,
+                     "aligned_input_bytes", aligned_input_bytes(p), "scratch_bytes",
+                     (json_int_t)steps.scratch_bytes, "children", describe_children(&steps),
+                     "launches", launches);
     if (!*row)
         return NO_HOST_MEMORY();
     return is_refused ? OCELLUS_OK : describe_launches(r, &steps, launches);

@@ -123,44 +123,61 @@ INLINE index team_number(void) {
 // root of TEAM, each combine some values, and then every member combines their results.
 enum { GATHERERS = TEAM >= 128 ? 16 : TEAM >= 32 ? 8 : TEAM >= 8 ? 4 : 1 };
 
-// Declares `exchange`, the local memory for reduce_team, which only a kernel's body may do.
-#if TEAM == 1
-#define DECLARE_EXCHANGE local float2 *exchange = 0
+// What a member passes to its team. That is one lane of a pair, unless each lane has its own row.
+#if LANES_ARE_ROWS && WIDTH > 1 && TEAM > 1
+#if WIDTH == 2
+typedef float4 packed_pair;
+#elif WIDTH == 4
+typedef float8 packed_pair;
 #else
-#define DECLARE_EXCHANGE local float2 exchange[GROUP_SIZE + TEAMS * GATHERERS]
+typedef float16 packed_pair;
 #endif
 
-INLINE float2 pack_pair(pair lanes) {
+INLINE packed_pair pack_pair(pair lanes) {
+    return (packed_pair)(lanes.first, lanes.second);
+}
+#else
+typedef float2 packed_pair;
+
+INLINE packed_pair pack_pair(pair lanes) {
     return (float2)(first_lane(lanes.first), first_lane(lanes.second));
 }
+#endif
 
-INLINE pair unpack_pair(float2 packed) {
-    return (pair){(floats)(packed.x), (floats)(packed.y)};
+INLINE pair unpack_pair(packed_pair packed) {
+    return (pair){(floats)(packed.lo), (floats)(packed.hi)};
 }
 
-INLINE float2 combine_packed(int kind, float2 a, float2 b) {
+INLINE packed_pair combine_packed(int kind, packed_pair a, packed_pair b) {
     return is_sum(kind) ? a + b : pack_pair(combine(kind, unpack_pair(a), unpack_pair(b)));
 }
 
-// Gives every member the reduction over the team of pairs whose lanes are all equal. Each stage has
-// its own memory, so the next call needs no barrier first.
-COLLECTIVE pair reduce_team(int kind, pair mine, local float2 *exchange) {
+// Declares `exchange`, the local memory for reduce_team, which only a kernel's body may do.
+#if TEAM == 1
+#define DECLARE_EXCHANGE local packed_pair *exchange = 0
+#else
+#define DECLARE_EXCHANGE local packed_pair exchange[GROUP_SIZE + TEAMS * GATHERERS]
+#endif
+
+// Gives every member the reduction over the team. Where the lanes run along a row, they must all be
+// equal. Each stage has its own memory, so the next call needs no barrier first.
+COLLECTIVE pair reduce_team(int kind, pair mine, local packed_pair *exchange) {
 #if TEAM == 1
     return mine;
 #else
-    local float2 *all = exchange + team_in_group() * TEAM;
-    local float2 *gathered = exchange + GROUP_SIZE + team_in_group() * GATHERERS;
+    local packed_pair *all = exchange + team_in_group() * TEAM;
+    local packed_pair *gathered = exchange + GROUP_SIZE + team_in_group() * GATHERERS;
     all[member()] = pack_pair(mine);
     barrier(TEAM_FENCE);
     if (member() < GATHERERS) {
-        float2 some = all[member()];
+        packed_pair some = all[member()];
         UNROLL
         for (int i = GATHERERS; i < TEAM; i += GATHERERS)
             some = combine_packed(kind, some, all[member() + i]);
         gathered[member()] = some;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    float2 total = gathered[0];
+    packed_pair total = gathered[0];
     UNROLL
     for (int i = 1; i < GATHERERS; i++)
         total = combine_packed(kind, total, gathered[i]);

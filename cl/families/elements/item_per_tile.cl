@@ -1,7 +1,7 @@
-// For CPUs, where one tensor is dense down the rows instead of along them, as in a transposing
+// For problems where one tensor is dense down the rows instead of along them, as in a transposing
 // copy. The host names it in TRANSPOSED, and says whether it IS_WRITTEN. Its elements move a square
 // at a time, which is transposed in registers, so every access to memory is a full vector.
-#ifdef KERNEL_item_per_tile
+#if defined(KERNEL_item_per_tile) || defined(KERNEL_item_per_square)
 #include "cl/core/strided.cl"
 #include "cl/core/transpose.cl"
 
@@ -22,10 +22,22 @@ INLINE void load_square(cursor corner, int rows, floats *square) {
     transpose(square);
 }
 
+// A GPU must unroll the loops over a square to keep it in registers. A CPU is better off with less
+// code.
+#ifdef KERNEL_item_per_square
+#define EACH_LINE(i, count)                                                                        \
+    UNROLL                                                                                         \
+    for (int i = 0; i < WIDTH; i++)                                                                \
+        if (i < (count))
+#else
+#define EACH_LINE(i, count)                                                                        \
+    NO_UNROLL                                                                                      \
+    for (int i = 0; i < (count); i++)
+#endif
+
 INLINE void store_square(cursor corner, int rows, floats *square) {
     transpose(square);
-    NO_UNROLL
-    for (int i = 0; i < corner.lanes; i++) {
+    EACH_LINE(i, corner.lanes) {
         bits column = convert(lane_bits, as_uints(square[i]));
         if (rows == WIDTH)
             store_adjacent(size_of(TRANSPOSED), transposed_column(corner, i), column);
@@ -47,8 +59,7 @@ INLINE void apply_square(cursor corner, int rows) {
     floats square[WIDTH];
     if (!IS_WRITTEN)
         load_square(corner, rows, square);
-    NO_UNROLL
-    for (int r = 0; r < rows; r++) {
+    EACH_LINE(r, rows) {
         cursor at = below(corner, r);
         at.staged = square + r;
         prefetch_next_square(corner, r);
@@ -58,7 +69,23 @@ INLINE void apply_square(cursor corner, int rows) {
         store_square(corner, rows, square);
 }
 
-// A work-item takes a tile of `tile_side` rows and columns, whose pages fit the TLB.
+#ifdef KERNEL_item_per_square
+// For GPUs. A work-item takes one square, and a work-group a tile of them, SQUARES_ACROSS wide. So
+// 32 neighbours cover 8 squares in one direction and 4 in the other, and move runs on both sides.
+KERNEL(item_per_square) {
+    cursor origin = ORIGIN;
+    index tiles_across = divide_up(column_count(origin), SQUARES_ACROSS * WIDTH);
+    index number = (index)get_group_id(0) / tiles_across;
+    band mine = band_at(origin, number, GROUP_SIZE / SQUARES_ACROSS * WIDTH);
+    int r = (int)get_local_id(0) / SQUARES_ACROSS * WIDTH;
+    index column = (((index)get_group_id(0) - number * tiles_across) * SQUARES_ACROSS +
+                    (int)get_local_id(0) % SQUARES_ACROSS) *
+                   WIDTH;
+    if (r < mine.rows && column < column_count(origin))
+        apply_square(at_vector(below(mine.top, r), column), min(mine.rows - r, WIDTH));
+}
+#else
+// For CPUs. A work-item takes a tile of `tile_side` rows and columns, whose pages fit the TLB.
 KERNEL(item_per_tile) {
     cursor origin = ORIGIN;
     index across = divide_up(column_count(origin), (index)split.tile_side);
@@ -74,4 +101,5 @@ KERNEL(item_per_tile) {
         }
     }
 }
+#endif
 #endif

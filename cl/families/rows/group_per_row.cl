@@ -25,7 +25,8 @@ INLINE index held_column(int i) {
 
 // `end` is the row's length. It is 0 for a team past the last row, which must still reach the
 // work-group's barriers.
-COLLECTIVE summary hold_and_summarize(cursor at, index end, element *held, local float2 *exchange) {
+COLLECTIVE summary hold_and_summarize(cursor at, index end, element *held,
+                                      local packed_pair *exchange) {
     summary row = empty_summary();
     if (end > 0)
         row = begin_row(at);

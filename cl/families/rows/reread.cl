@@ -81,8 +81,10 @@ INLINE pair reduce_range(int pass, cursor at, range s, summary row) {
                                (int)(column - last));
 }
 
-COLLECTIVE summary summarize_range(cursor at, range s, local float2 *exchange) {
-    summary row = begin_row(at);
+COLLECTIVE summary summarize_range(cursor at, range s, local packed_pair *exchange) {
+    summary row = empty_summary();
+    if (s.end > s.begin)
+        row = begin_row(at);
     UNROLL
     for (int pass = 0; pass < PASSES; pass++) {
         pair mine = reduce_range(pass, at, s, row);
@@ -130,7 +132,7 @@ INLINE void write_range(cursor at, range s, summary row) {
 }
 
 // All passes over a row, and its results.
-COLLECTIVE void reread_row(cursor at, local float2 *exchange) {
+COLLECTIVE void reread_row(cursor at, local packed_pair *exchange) {
     range all = {0, column_count(at)};
     summary row = summarize_range(at, all, exchange);
     write_range(at, all, row);

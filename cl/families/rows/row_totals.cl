@@ -59,10 +59,12 @@ INLINE void store_summaries(cursor at, pair reduced, index part, index parts) {
     float each[2][WIDTH];
     store_vector(private, float, each[0], reduced.first);
     store_vector(private, float, each[1], reduced.second);
-    for (int lane = 0; lane < (LANES_ARE_ROWS ? at.lanes : 1); lane++)
-        vstore2((float2)(each[0][lane], each[1][lane]), 0,
-                (global float *)at.scratch +
-                    SUMMARY_FLOATS * ((long)(at.row_number + lane) * parts + part));
+    UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        if (lane < (LANES_ARE_ROWS ? at.lanes : 1))
+            vstore2((float2)(each[0][lane], each[1][lane]), 0,
+                    (global float *)at.scratch +
+                        SUMMARY_FLOATS * ((long)(at.row_number + lane) * parts + part));
 }
 
 // A work-item takes `length` columns of a span, which is SPAN_TILES consecutive row tiles.
@@ -96,8 +98,8 @@ INLINE void reduce_span(cursor origin, index length) {
 
 #ifdef KERNEL_across_rows
 // For rows that lie side by side, as in a sum over a matrix's first axis. On a GPU a span is one
-// row, so neighbouring work-items read neighbouring elements. On a CPU it is enough rows to fill
-// about a page of memory in each column, which a work-item reads from end to end.
+// row tile, so neighbouring work-items read neighbouring elements. On a CPU it is enough rows to
+// fill about a page of memory in each column, which a work-item reads from end to end.
 KERNEL(across_rows) {
     reduce_span(ORIGIN, (index)split.part_length);
 }

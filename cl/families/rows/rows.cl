@@ -65,7 +65,7 @@ INLINE bool skips(int pass, summary row) {
 
 // Reduces the members' results of a pass over the team. An average is then divided by `count`, the
 // number of columns.
-COLLECTIVE pair finish_team_pass(int pass, pair mine, index count, local float2 *exchange) {
+COLLECTIVE pair finish_team_pass(int pass, pair mine, index count, local packed_pair *exchange) {
     pair total = reduce_team(REDUCTION(pass), mine, exchange);
     if (REDUCTION(pass) != AVERAGE)
         return total;
@@ -73,7 +73,7 @@ COLLECTIVE pair finish_team_pass(int pass, pair mine, index count, local float2 
 }
 
 // The same, for results that have yet to be reduced over their lanes.
-COLLECTIVE pair finish_pass(int pass, pair mine, index count, local float2 *exchange) {
+COLLECTIVE pair finish_pass(int pass, pair mine, index count, local packed_pair *exchange) {
     return finish_team_pass(pass, LANES_ARE_ROWS ? mine : reduce_lanes(REDUCTION(pass), mine),
                             count, exchange);
 }
@@ -81,6 +81,7 @@ COLLECTIVE pair finish_pass(int pass, pair mine, index count, local float2 *exch
 // The variants. The first is for GPUs, and needs nothing of the others.
 #include "cl/families/rows/group_per_row.cl"
 #ifndef KERNEL_group_per_row
+#include "cl/families/rows/interleaved_teams.cl"
 #include "cl/families/rows/item_per_row.cl"
 #include "cl/families/rows/pipeline.cl"
 #include "cl/families/rows/split_rows.cl"

@@ -19,7 +19,7 @@ INLINE pair sum_my_terms(cursor first, cursor second, range depth) {
     return sum.total;
 }
 
-COLLECTIVE void multiply_by_teams(cursor origin, index parts, local float2 *exchange) {
+COLLECTIVE void multiply_by_teams(cursor origin, index parts, local packed_pair *exchange) {
     index per_band = divide_up(column_count(origin), TEAMS);
     index tasks = count_bands(origin, 2) * parts * per_band;
     for (index task = (index)get_group_id(0); task < tasks; task += (index)get_num_groups(0)) {

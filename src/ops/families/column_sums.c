@@ -167,6 +167,14 @@ static bool plan_lanes(plan *out, const int *values) {
     return plan_apart(out, values, &lane_per_row, values[ROW_WIDTH], INNER_ROW);
 }
 
+static bool suggest_interleaved(const problem *p, const target *on, int64_t *values) {
+    return interleaved_teams.suggest(p, on, values);
+}
+
+static bool plan_interleaved(plan *out, const int *values) {
+    return plan_apart(out, values, &interleaved_teams, 1, INNER_COLUMN);
+}
+
 static bool suggest_split(const problem *p, const target *on, int64_t *values) {
     return split_rows.suggest(p, on, values);
 }
@@ -201,6 +209,10 @@ static const variant lanes = {
     suggest_lanes,  plan_lanes,
     FOR_CPUS,
 };
+static const variant interleaved = {
+    "interleaved_teams", INTERLEAVED_PARAMETERS, suggest_interleaved, plan_interleaved, FOR_GPUS,
+    .generation = 1,
+};
 static const variant split = {
     "split_rows",
     {&group_size_parameter, &width_parameter, &part_length_parameter, &streaming_parameter},
@@ -212,5 +224,5 @@ static const variant plain = {
     "plain", {&group_size_parameter}, suggest_plain_rows, plan_plain, FOR_ANY};
 
 const variant *const column_sum_variants[] = {
-    &lanes, &item_per_band, &group_per_band, &split, &plain, NULL,
+    &lanes, &item_per_band, &group_per_band, &interleaved, &split, &plain, NULL,
 };

@@ -46,13 +46,22 @@ static bool suggest_item_per_tile(const problem *p, const target *on, int64_t *v
     return p->layout.extent[INNER_ROW] >= 4;
 }
 
-// The kernel transposes squares of 32-bit lanes, either after loading them or before storing them.
+// The kernels transpose squares of 32-bit lanes, either after loading them or before storing them.
 // So the transposed tensor cannot have wider elements, nor be updated in place.
+static bool can_transpose(const problem *p) {
+    int transposed = transposed_tensor(p);
+    return transposed >= 0 && dtype_size(p->tensors[transposed].dtype) <= 4 &&
+           p->op->tensors[transposed].role != IN_PLACE;
+}
+
+static void define_transposed(launch *step, const problem *p) {
+    launch_define(step, "TRANSPOSED", transposed_tensor(p));
+    launch_define(step, "IS_WRITTEN", problem_writes(p, transposed_tensor(p)));
+}
+
 static bool plan_item_per_tile(plan *out, const int *values) {
     const problem *p = out->problem;
-    int transposed = transposed_tensor(p);
-    if (transposed < 0 || dtype_size(p->tensors[transposed].dtype) > 4 ||
-        p->op->tensors[transposed].role == IN_PLACE)
+    if (!can_transpose(p))
         return false;
     int side = values[TILE_SIDE];
     int64_t tiles =
@@ -61,8 +70,32 @@ static bool plan_item_per_tile(plan *out, const int *values) {
     SET_SPLIT(step, .tile_side = side);
     launch_vectors(step, p, values[TILE_WIDTH], INNER_COLUMN);
     launch_streaming(step, p, values[TILE_STREAMING] && layout_row_alignment(p) == 16);
-    launch_define(step, "TRANSPOSED", transposed);
-    launch_define(step, "IS_WRITTEN", problem_writes(p, transposed));
+    define_transposed(step, p);
+    return true;
+}
+
+static bool suggest_item_per_square(const problem *p, const target *on, int64_t *values) {
+    values[GROUP_SIZE] = suggest_group_size(on);
+    values[WIDTH] = suggest_width(p, on);
+    return p->layout.extent[INNER_ROW] >= 16 && p->layout.columns >= 16;
+}
+
+static bool plan_item_per_square(plan *out, const int *values) {
+    const problem *p = out->problem;
+    if (!can_transpose(p))
+        return false;
+    int width = values[WIDTH];
+    int64_t tiles =
+        layout_row_tiles(&p->layout, values[GROUP_SIZE] / SQUARES_ACROSS * width, INNER_ROW) *
+        divide_up(p->layout.columns, (int64_t)SQUARES_ACROSS * width);
+    launch *step =
+        plan_launch(out, "item_per_square", smaller(tiles, MAX_ITEMS + 1) * values[GROUP_SIZE],
+                    values[GROUP_SIZE]);
+    SET_SPLIT(step, 0);
+    launch_vectors(step, p, width, INNER_COLUMN);
+    launch_define(step, "ALIGNED",
+                  smaller(layout_row_alignment(p), layout_alignment(p, INNER_ROW)) >= width);
+    define_transposed(step, p);
     return true;
 }
 
@@ -102,6 +135,7 @@ static bool plan_plain(plan *out, const int *values) {
 
 static const parameter run_length = PARAMETER("run_length", 256, 1024, 4096, 16384, 65536, 262144);
 static const parameter tile_side = PARAMETER("tile_side", 32, 64, 128, 256, 512);
+static const parameter square_side = PARAMETER("width", 2, 4, 8);
 static const parameter vectors_per_item = PARAMETER("vectors_per_item", 1, 2, 4, 8);
 
 static const variant item_per_run = {
@@ -118,6 +152,14 @@ static const variant item_per_tile = {
     plan_item_per_tile,
     FOR_CPUS,
 };
+static const variant item_per_square = {
+    "item_per_square",
+    {&gpu_group_size_parameter, &square_side},
+    suggest_item_per_square,
+    plan_item_per_square,
+    FOR_GPUS,
+    .generation = 1,
+};
 static const variant coalesced = {
     "coalesced",       {&group_size_parameter, &width_parameter, &vectors_per_item},
     suggest_coalesced, plan_coalesced,
@@ -126,5 +168,5 @@ static const variant coalesced = {
 static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain, FOR_ANY};
 
 const variant *const element_variants[] = {&item_per_run, &coalesced, &plain, NULL};
-const variant *const transposing_element_variants[] = {&item_per_tile, &item_per_run, &coalesced,
-                                                       &plain, NULL};
+const variant *const transposing_element_variants[] = {
+    &item_per_tile, &item_per_run, &item_per_square, &coalesced, &plain, NULL};

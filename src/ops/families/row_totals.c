@@ -10,8 +10,10 @@ enum { CPU_SPAN = 64 };
 
 static bool suggest_across_rows(const problem *p, const target *on, int64_t *values) {
     values[ROW_GROUP_SIZE] = on->is_cpu ? 1 : suggest_group_size(on);
-    values[ROW_WIDTH] = on->is_cpu ? on->vector_width : 1;
-    values[ITEMS_PER_UNIT] = on->is_cpu ? 4 : 1024;
+    values[ROW_WIDTH] = suggest_width(p, on);
+    // On a GPU, rows that fill the device by themselves are not worth a second launch.
+    bool are_many = p->layout.rows >= values[ROW_WIDTH] * 128 * on->compute_units;
+    values[ITEMS_PER_UNIT] = on->is_cpu || are_many ? 4 : 1024;
     return layout_spacing(&p->layout, p->op->primary, INNER_ROW) == DENSE && p->layout.columns > 1;
 }
 
@@ -28,17 +30,21 @@ static void launch_across(plan *out, const problem *seen, const int *values, int
     launch *step = plan_launch(out, slot == INNER_ROW ? "across_rows" : "along_runs", items * parts,
                                values[ROW_GROUP_SIZE]);
     SET_SPLIT(step, .part_length = length);
-    launch_vectors(step, seen, width, slot);
+    bool is_aligned = !out->target->is_cpu && slot == INNER_ROW;
+    (is_aligned ? launch_aligned_vectors : launch_vectors)(step, seen, width, slot);
     launch_define(step, "SPAN_TILES", span);
     launch_define(step, "PREFETCH", slot == INNER_COLUMN);
     if (parts > 1)
-        launch_finish_parts(out, parts < 32 ? 1 : (int)smaller(values[ROW_GROUP_SIZE], 32), 1,
-                            length, false);
+        launch_finish_parts(
+            out, out->target->is_cpu && parts < 32 ? 1 : (int)smaller(values[ROW_GROUP_SIZE], 32),
+            1, length, false);
 }
 
 static bool plan_across_rows(plan *out, const int *values) {
     int width =
         (int)smaller(values[ROW_WIDTH], power_of_two_below(out->problem->layout.extent[INNER_ROW]));
+    if (!out->target->is_cpu)
+        width = (int)smaller(width, layout_alignment(out->problem, INNER_ROW));
     int span = out->target->is_cpu && values[ROW_GROUP_SIZE] == 1 ? CPU_SPAN : 1;
     launch_across(out, out->problem, values, width, INNER_ROW, span, 1);
     return true;

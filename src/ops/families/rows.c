@@ -9,6 +9,9 @@ const parameter vectors_per_item_parameter = PARAMETER("vectors_per_item", 1, 2,
 const parameter part_length_parameter =
     PARAMETER("part_length", 1024, 4096, 16384, 65536, 262144, 1048576);
 
+const parameter interleaved_width_parameter = PARAMETER("width", 1, 2, 4, 8);
+const parameter team_size_parameter = PARAMETER("team_size", 1, 2, 4, 8, 16, 32, 64);
+
 static bool has_dense_rows(const problem *p) {
     return layout_spacing(&p->layout, p->op->primary, INNER_COLUMN) == DENSE;
 }
@@ -25,12 +28,18 @@ int lone_width(const problem *p, int most) {
                                      : (int)smaller(most, power_of_two_below(p->layout.columns));
 }
 
-// A team's vectors are aligned, and divide the row.
+// Whether neighbouring members of a team read neighbouring elements, even if a row has several
+// runs.
+static bool has_dense_runs(const problem *p) {
+    return p->layout.stride[p->op->primary][INNER_COLUMN] == 1;
+}
+
+// A team's vectors are aligned, and divide each run.
 static int team_width(const problem *p, int most) {
-    if (!has_dense_rows(p))
+    if (!has_dense_runs(p))
         return 1;
-    int64_t columns = p->layout.columns;
-    return (int)clamped(columns & -columns, 1, smaller(most, layout_row_alignment(p)));
+    int64_t run = p->layout.extent[INNER_COLUMN];
+    return (int)clamped(run & -run, 1, smaller(most, layout_alignment(p, INNER_COLUMN)));
 }
 
 static bool allows_teams(const target *on, int group_size) {
@@ -145,7 +154,7 @@ static bool suggest_group_per_row(const problem *p, const target *on, int64_t *v
     int64_t team = power_of_two_above(divide_up(p->layout.columns, width * values[ROW_PER_ITEM]));
     values[ROW_GROUP_SIZE] =
         smaller(clamped(team, 128, on->is_cpu ? MAX_CPU_TEAM_GROUP : 512), on->max_group_size);
-    return !needs_splitting(p, on) && (has_dense_rows(p) || p->layout.columns <= 1);
+    return !needs_splitting(p, on) && (has_dense_runs(p) || p->layout.columns <= 1);
 }
 
 bool launch_group_per_row(plan *out, const char *kernel, const int *values, int64_t rows,
@@ -162,8 +171,7 @@ bool launch_group_per_row(plan *out, const char *kernel, const int *values, int6
         return false;
     launch *step = plan_launch(out, kernel, divide_up(p->layout.rows, rows) * team, group_size);
     SET_SPLIT(step, .tiles_per_item = rows);
-    launch_vectors(step, p, width, INNER_COLUMN);
-    launch_define(step, "ALIGNED", 1);
+    launch_aligned_vectors(step, p, width, INNER_COLUMN);
     launch_define(step, "TEAM", team);
     launch_define(step, "HELD", held);
     return true;
@@ -173,13 +181,44 @@ static bool plan_group_per_row(plan *out, const int *values) {
     return launch_group_per_row(out, "group_per_row", values, 1, 64);
 }
 
+// For rows that lie side by side. Teams are as large as it takes to fill the device, but leave a
+// work-group enough of them to read 128 bytes of each column together.
+static bool suggest_interleaved_teams(const problem *p, const target *on, int64_t *values) {
+    enum { ITEMS_PER_UNIT = 1024, LEAST_TEAMS = 8, LEAST_PER_MEMBER = 4 };
+    const layout *space = &p->layout;
+    values[ROW_GROUP_SIZE] = suggest_group_size(on);
+    values[ROW_WIDTH] = smaller(suggest_width(p, on), layout_alignment(p, INNER_ROW));
+    int64_t tiles = larger(divide_up(space->rows, values[ROW_WIDTH]), 1);
+    values[ROW_TEAM_SIZE] =
+        smaller(divide_up(ITEMS_PER_UNIT * on->compute_units, tiles),
+                smaller(values[ROW_GROUP_SIZE] / LEAST_TEAMS, space->columns / LEAST_PER_MEMBER));
+    return !has_dense_runs(p) && space->extent[INNER_ROW] >= LEAST_TEAMS && !needs_splitting(p, on);
+}
+
+static bool plan_interleaved_teams(plan *out, const int *values) {
+    const problem *p = out->problem;
+    int width = (int)smaller(values[ROW_WIDTH], layout_alignment(p, INNER_ROW));
+    int team = (int)smaller(values[ROW_TEAM_SIZE], values[ROW_GROUP_SIZE]);
+    int64_t tiles = layout_row_tiles(&p->layout, width, INNER_ROW);
+    launch *step = plan_launch(out, "interleaved_teams", smaller(tiles, MAX_ITEMS + 1) * team,
+                               values[ROW_GROUP_SIZE]);
+    SET_SPLIT(step, .tiles_per_item = 1);
+    launch_aligned_vectors(step, p, width, INNER_ROW);
+    launch_define(step, "TEAM", team);
+    launch_define(step, "INTERLEAVED", 1);
+    step->local_bytes =
+        team > 1 ? 2 * values[ROW_GROUP_SIZE] * 2 * width * (int64_t)sizeof(float) : 0;
+    return layout_spacing(&p->layout, p->op->primary, INNER_ROW) == DENSE;
+}
+
 static bool suggest_split_rows(const problem *p, const target *on, int64_t *values) {
     int64_t even_part = p->layout.rows * p->layout.columns / (8 * on->compute_units);
     values[ROW_GROUP_SIZE] = on->is_cpu ? 1 : suggest_group_size(on);
     values[ROW_WIDTH] = suggest_width(p, on);
     values[ROW_PER_ITEM] = clamped(even_part, 4096, 65536);
     values[ROW_STREAMING] = suggest_row_streaming(p, on);
-    return needs_splitting(p, on) || (has_dense_rows(p) && p->layout.columns >= 256);
+    bool is_dense = on->is_cpu ? has_dense_rows(p) : has_dense_runs(p);
+    return needs_splitting(p, on) || (is_dense && p->layout.columns >= 256);
 }
 
 // Each work-group is one team.
@@ -187,8 +226,7 @@ static launch *launch_teams(plan *out, const char *kernel, int64_t teams, int te
                             int64_t part_length, bool streaming) {
     launch *step = plan_launch(out, kernel, smaller(teams, MAX_ITEMS + 1) * team, team);
     SET_SPLIT(step, .tiles_per_item = 1, .part_length = part_length);
-    launch_vectors(step, out->problem, width, INNER_COLUMN);
-    launch_define(step, "ALIGNED", team > 1);
+    (team > 1 ? launch_aligned_vectors : launch_vectors)(step, out->problem, width, INNER_COLUMN);
     launch_define(step, "TEAM", team);
     launch_streaming(step, out->problem, streaming && team == 1);
     return step;
@@ -255,6 +293,14 @@ const variant group_per_row = {
     suggest_group_per_row,
     plan_group_per_row,
     FOR_GPUS,
+};
+const variant interleaved_teams = {
+    "interleaved_teams",
+    INTERLEAVED_PARAMETERS,
+    suggest_interleaved_teams,
+    plan_interleaved_teams,
+    FOR_GPUS,
+    .generation = 1,
 };
 const variant split_rows = {
     "split_rows",

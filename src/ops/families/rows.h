@@ -7,18 +7,25 @@ extern const variant *const row_variants[];
 
 // The rest is for operators that build their own variants on these.
 
-extern const variant item_per_row, pipeline_rows, lane_per_row, group_per_row, split_rows,
-    plain_rows;
+extern const variant item_per_row, pipeline_rows, lane_per_row, group_per_row, interleaved_teams,
+    split_rows, plain_rows;
 
 // The variants that end such an operator's list.
-#define ROW_VARIANTS &pipeline_rows, &item_per_row, &group_per_row, &split_rows, &plain_rows, NULL
+#define ROW_VARIANTS                                                                               \
+    &pipeline_rows, &item_per_row, &group_per_row, &interleaved_teams, &split_rows, &plain_rows,   \
+        NULL
 
 // Where each variant has its parameters. All have the group size, and all but the plain one a width
 // and a measure of the work per item. The last two are for lone work-items, which take their rows
 // without a team.
 enum { ROW_GROUP_SIZE, ROW_WIDTH, ROW_PER_ITEM, ROW_STREAMING, ROW_PREFETCH };
+enum { ROW_TEAM_SIZE = ROW_PER_ITEM };
 
-extern const parameter rows_per_item_parameter, vectors_per_item_parameter, part_length_parameter;
+extern const parameter rows_per_item_parameter, vectors_per_item_parameter, part_length_parameter,
+    interleaved_width_parameter, team_size_parameter;
+
+#define INTERLEAVED_PARAMETERS                                                                     \
+    { &gpu_group_size_parameter, &interleaved_width_parameter, &team_size_parameter }
 
 // The widest vector, up to `most` lanes, that a lone work-item can use along a row.
 int lone_width(const problem *p, int most);

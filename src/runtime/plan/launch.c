@@ -84,7 +84,9 @@ static spacing usual_spacing(const problem *p, int t, int slot) {
     return rule->per_column ? REPEATED : primary;
 }
 
-void launch_vectors(launch *step, const problem *p, int width, int slot) {
+// `p` is the problem as a single vector sees it.
+static void define_vectors(launch *step, const problem *p, bool has_one_column_axis, int width,
+                           int slot) {
     int64_t spacings = 0;
     for (EACH_TENSOR(t, p->op)) {
         spacing kind =
@@ -94,10 +96,25 @@ void launch_vectors(launch *step, const problem *p, int width, int slot) {
     if (p->op->rng_offset)
         spacings |= (int64_t)(width == 1 ? STRIDED : layout_spacing(&p->layout, POSITION, slot))
                     << (SPACING_BITS * tensor_count(p->op));
-    launch_define(step, "ONE_COLUMN_AXIS", p->layout.column_axes == 1);
+    launch_define(step, "ONE_COLUMN_AXIS", has_one_column_axis);
     launch_define(step, "WIDTH", width);
     launch_define(step, "LANES_ARE_ROWS", slot == INNER_ROW);
     launch_define(step, "SPACINGS", spacings);
+}
+
+void launch_vectors(launch *step, const problem *p, int width, int slot) {
+    define_vectors(step, p, p->layout.column_axes == 1, width, slot);
+}
+
+void launch_aligned_vectors(launch *step, const problem *p, int width, int slot) {
+    if (p->layout.column_axes == 1) {
+        launch_vectors(step, p, width, slot);
+    } else {
+        problem one_run = *p;
+        one_run.layout.column_axes = 1;
+        define_vectors(step, &one_run, false, width, slot);
+    }
+    launch_define(step, "ALIGNED", 1);
 }
 
 enum { MOST_LAYOUT_WORDS = STRIDE_WORD(LAYOUT_SLOTS, POSITION + 1, 0) };

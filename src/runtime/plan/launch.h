@@ -74,6 +74,9 @@ void launch_describe_problem(launch *step, const target *on);
 // in `slot`. `p` is the launch's problem, or that as the kernel is to see it.
 void launch_vectors(launch *step, const problem *p, int width, int slot);
 
+// The same for vectors that lie at multiples of their size, and each within one run of that axis.
+void launch_aligned_vectors(launch *step, const problem *p, int width, int slot);
+
 // A buffer of this value stands for the context's scratch buffer, which a plan does not know.
 extern struct _cl_mem *const SCRATCH_BUFFER; // NOLINT(bugprone-reserved-identifier): cl_mem's own.
 

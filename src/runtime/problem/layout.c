@@ -192,20 +192,27 @@ spacing layout_spacing(const layout *space, int tensor, int slot) {
     return stride == 0 ? REPEATED : STRIDED;
 }
 
-int layout_row_alignment(const problem *p) {
+int layout_alignment(const problem *p, int slot) {
     const layout *space = &p->layout;
     uint64_t starts = 16 | (uint64_t)p->table_stride;
     for (EACH_PRESENT(t, p)) {
-        if (layout_spacing(space, t, INNER_COLUMN) != DENSE)
+        if (space->stride[t][slot] != 1)
             continue;
         // The offset and the misalignment are ORed, not added, so that they cannot cancel: a
         // discrete GPU works on an aligned copy of the caller's host memory.
         starts |= (uint64_t)(space->offset[t] | p->misalignment[t]) >>
                   dtype_size_log2(p->tensors[t].dtype);
         for (int i = 0; i < space->row_axes; i++)
-            starts |= (uint64_t)space->stride[t][INNER_ROW - i];
+            starts |= INNER_ROW - i == slot ? 0 : (uint64_t)space->stride[t][INNER_ROW - i];
+        for (int i = 0; i < space->column_axes; i++)
+            starts |= INNER_COLUMN + i == slot ? 0 : (uint64_t)space->stride[t][INNER_COLUMN + i];
     }
     return 1 << lowest_bit(starts);
+}
+
+int layout_row_alignment(const problem *p) {
+    return p->layout.column_axes > 1 ? 1 << lowest_bit(16 | (uint64_t)p->table_stride)
+                                     : layout_alignment(p, INNER_COLUMN);
 }
 
 int64_t layout_row_tiles(const layout *space, int height, int slot) {

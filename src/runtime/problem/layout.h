@@ -57,8 +57,11 @@ void layout_add_own_axis(layout *space, const shared_axis *axis);
 
 spacing layout_spacing(const layout *space, int tensor, int slot);
 
-// The most elements, as a power of two up to 16, to which the start of every row is aligned in
-// every tensor with dense columns.
+// The most elements, as a power of two up to 16, to which every run along a slot is aligned, in
+// every tensor whose stride there is 1.
+int layout_alignment(const problem *p, int slot);
+
+// The same for whole rows, in every tensor with dense columns.
 int layout_row_alignment(const problem *p);
 
 // How many tiles of `height` rows the innermost row axis makes, over all the outer ones. If `slot`

@@ -7,6 +7,7 @@ const case_table copy_cases = {
         "copy y=f16:37x211/216,1+1 x=f32/1,-37",
         "copy y=i64:3x5x7x9 x=i8:5x1x9",
         "copy y=f32:3x70x48 x=bf16/1,144,3",
+        "copy y=f32:70x44 x=/1,72",
         "copy y=u8:70x45 x=i16/1,72+1",
         "copy y=f32:0x5",
         "copy y=f32:7x1032 x=bf16",

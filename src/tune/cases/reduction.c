@@ -10,6 +10,7 @@ const case_table softmax_cases = {
         "softmax x=f32:9x300007 y=x",
         "softmax x=f32:9x40007 log=1",
         "softmax x=f32:3x40x35 axis=1 log=1",
+        "softmax x=f32:3x150x36 axis=1 y=x",
         "softmax x=f16:9x776"),
     .benchmarks = LINES(
         "softmax x=f32:49152x1024",
@@ -41,6 +42,7 @@ const case_table reduce_cases = {
         "reduce x=f32:scalar y=scalar function=sum",
         "reduce x=f32:3x4x5x6/-200,50,1,-7 y=1x4x1x1 function=max",
         "reduce x=f32:9x70x13x11 y=1x70x1x1 function=mean",
+        "reduce x=f32:9x5x1024 y=1x5x1 function=sum",
         "reduce x=f16:3x5x1031 y=f32:1x5x1 function=max",
         "reduce x=f32:9x50257/50257,-1 y=i64:9x1 function=argmax",
         "reduce x=f16:9x776 y=f32:9x1 function=sum_of_squares",

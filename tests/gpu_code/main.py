@@ -1,0 +1,142 @@
+"""Judges the guesses for GPUs by their plans, and by the code that each vendor's compiler makes.
+
+    main.py AUTOTUNE TOOLS [PROBLEM...]
+
+Without problems it takes all built-in benchmarks, and those of problems.txt. run.sh fetches TOOLS.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import compilers
+
+# A problem is large from either of these on.
+LARGE_BYTES = 16e6
+LARGE_OPERATIONS = 5e8
+
+WIDE_LOAD_BYTES = 16
+
+
+@dataclass
+class Device:
+    name: str
+    compiler: Callable
+    cores: int  # A work-group runs on one: an SM, a WGP or an Xe-core.
+    lanes: int  # The f32 arithmetic units of all cores.
+
+
+DEVICES = [
+    Device("nvidia-h100", compilers.nvidia, 132, 132 * 128),
+    Device("amd-rx6800", compilers.amd, 30, 30 * 128),
+    Device("intel-a770", compilers.intel, 32, 32 * 128),
+]
+
+
+def explain(autotune, device, problems, folder):
+    def ask(*arguments):
+        command = [autotune, "explain", "--json", "--as", device.name, "--source", folder]
+        done = subprocess.run([*command, *arguments], stdout=subprocess.PIPE)
+        if done.returncode != 0:
+            sys.exit(done.returncode)  # The utility has said why.
+        return json.loads(done.stdout)["explanations"]
+
+    if problems:
+        return ask(*problems)
+    here = Path(__file__).parent
+    operators = (here / "../../src/ops/list.def").read_text().split("\nOPERATOR(")[1:]
+    names = [line.partition(")")[0] for line in operators]
+    return ask(*names) + ask("--workload", here / "problems.txt")
+
+
+def build(device, source, tools):
+    with tempfile.TemporaryDirectory() as folder:
+        return device.compiler(Path(source), tools, folder)
+
+
+def leaves_idle(device, launches):
+    return not any(
+        2 * launch["groups"] >= device.cores
+        and 2 * launch["groups"] * launch["group_size"] >= device.lanes
+        for launch in launches
+    )
+
+
+def has_wide_loads(code):
+    """Wide ones need only be a part of the listing's, since tails and small tensors take others."""
+    by_size = {size: size * count for size, count in code.global_loads.items()}
+    wide = sum(total for size, total in by_size.items() if size >= WIDE_LOAD_BYTES)
+    return wide > sum(by_size.values()) / 4
+
+
+def faults_of(device, plan, codes):
+    if "refusal" in plan:
+        return [plan["refusal"]]
+    faults = [
+        f"{launch['kernel']} spills"
+        for launch, code in zip(plan["launches"], codes, strict=True)
+        if code.spilled_bytes
+    ]
+    is_large = plan["traffic_bytes"] >= LARGE_BYTES or plan["operations"] >= LARGE_OPERATIONS
+    if is_large and leaves_idle(device, plan["launches"]):
+        faults.append("most of the device is idle")
+    if plan["aligned_input_bytes"] >= 1e6 and not any(map(has_wide_loads, codes)):
+        faults.append("its loads from dense, aligned data are narrow")
+    return faults
+
+
+ROW = "  {:<24} {:>14} {:>9} {:>6} {:>7} {:>6} {:>9}  {}"
+HEADINGS = ["kernel", "groups", "registers", "spill", "private", "local", "mul/load", "global loads"]
+
+
+def print_launch(launch, code):
+    loads = sorted(code.global_loads.items(), reverse=True)
+    print(
+        ROW.format(
+            launch["kernel"],
+            f"{launch['groups']} x {launch['group_size']}",
+            code.registers,
+            code.spilled_bytes,
+            code.private_bytes,
+            code.local_bytes,
+            "{}/{}".format(*code.inner_loop) if code.inner_loop else "-",
+            ", ".join(f"{count} x {size} B" for size, count in loads),
+        )
+    )
+
+
+def judge(device, plans, tools):
+    """Prints the device's table, and returns its faults."""
+    sources = sorted({launch["source"] for plan in plans for launch in plan["launches"]})
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        built = pool.map(lambda source: build(device, source, tools), sources)
+        code_of = dict(zip(sources, built, strict=True))
+    print(f"\n{device.name}\n{ROW.format(*HEADINGS)}")
+    faults = []
+    for plan in plans:
+        print(plan["problem"])
+        codes = [code_of[launch["source"]] for launch in plan["launches"]]
+        for launch, code in zip(plan["launches"], codes, strict=True):
+            print_launch(launch, code)
+        faults += [f"{device.name}: {plan['problem']}: {f}" for f in faults_of(device, plan, codes)]
+    return faults
+
+
+def main(autotune, tools, *problems):
+    faults = []
+    for device in DEVICES:
+        with tempfile.TemporaryDirectory() as folder:
+            plans = explain(autotune, device, problems, folder)
+            faults += judge(device, plans, Path(tools).resolve())
+    print("", *faults, f"{len(faults)} faults", sep="\n")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
