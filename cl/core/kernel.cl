@@ -28,6 +28,9 @@
 // UNROLL is only for loops whose bounds are constant before inlining, since PoCL unrolls first.
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#define EACH(i, count)                                                                             \
+    UNROLL                                                                                         \
+    for (int i = 0; i < (count); i++)
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 

@@ -6,6 +6,17 @@
 
 OCELLUS_BEGIN_DECLARATIONS
 
+/* How closely a product must follow its formula. The library never relaxes unasked. */
+typedef enum ocellus_precision {
+    /* Each factor is used as it is stored, and a sum's error stops growing with its length. */
+    OCELLUS_PRECISION_STRICT = 0,
+
+    /* Allows what a GPU's matrix units need. Factors in f32, attention's weights among them, may be
+     * rounded to 8 significant bits, and keep f32's range. So may an f16 factor beside an f32 one.
+     * A sum of n terms may err by (2n + 16) * 2^-24 of the sum of their magnitudes. */
+    OCELLUS_PRECISION_RELAXED = 1
+} ocellus_precision;
+
 /* c = activation(alpha * a @ b + beta * c + bias), with sums in f32.
  *
  * The last two axes are the matrices: M x K in a, K x N in b and M x N in c. Those before them are
@@ -22,10 +33,11 @@ typedef struct ocellus_matmul_args {
     double alpha;               /* 1 */
     double beta;                /* 0 */
     int64_t activation;         /* OCELLUS_UNARY_NONE, or one of the activations. */
+    int64_t precision;          /* OCELLUS_PRECISION_STRICT */
 } ocellus_matmul_args;
 
 #define OCELLUS_MATMUL_INIT                                                                        \
-    { sizeof(ocellus_matmul_args), NULL, NULL, NULL, NULL, 1.0, 0.0, 0 }
+    { sizeof(ocellus_matmul_args), NULL, NULL, NULL, NULL, 1.0, 0.0, 0, 0 }
 
 OCELLUS_API ocellus_status ocellus_matmul(ocellus_context *ctx, const ocellus_matmul_args *args);
 
@@ -43,7 +55,8 @@ OCELLUS_API ocellus_status ocellus_matmul(ocellus_context *ctx, const ocellus_ma
  *
  * The weighted values are summed before they are divided, so y may be infinite or NaN if the
  * magnitudes of v add up to more than 4e37. A score above f32's range gives NaN, and one below it
- * hides its key. */
+ * hides its key. With relaxed precision that also holds for a score before it is scaled, and a
+ * weight below 2^-24 of the greatest may count as zero. */
 typedef struct ocellus_attention_args {
     size_t struct_size;
     const ocellus_tensor *q; /* Float. Batch, heads, queries, depth. */
@@ -55,10 +68,11 @@ typedef struct ocellus_attention_args {
                                    with 1 to attend, or q's type or f32, to be added. */
     double scale;               /* 0, which means 1 / sqrt(depth). Finite. */
     int64_t causal;             /* 0 or 1. */
+    int64_t precision;          /* OCELLUS_PRECISION_STRICT */
 } ocellus_attention_args;
 
 #define OCELLUS_ATTENTION_INIT                                                                     \
-    { sizeof(ocellus_attention_args), NULL, NULL, NULL, NULL, NULL, 0.0, 0 }
+    { sizeof(ocellus_attention_args), NULL, NULL, NULL, NULL, NULL, 0.0, 0, 0 }
 
 OCELLUS_API ocellus_status ocellus_attention(ocellus_context *ctx,
                                              const ocellus_attention_args *args);

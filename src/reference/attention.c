@@ -22,7 +22,8 @@ typedef struct inputs {
     const host_tensor *q, *k, *v;
     host_tensor mask; // Broadcast; it has no name if the call has none.
     double scale;
-    bool is_causal;
+    bool is_causal, is_relaxed;
+    double score_error, sum_error; // Relative to the magnitudes of their terms.
 } inputs;
 
 // The row of k and v that goes with a row of q and a key.
@@ -56,7 +57,7 @@ static expectation score_of(const inputs *in, int64_t row, int64_t key) {
     for (int64_t d = 0; d < depth; d++)
         add_term(&terms, in->scale * host_get(&q, d) * host_get(&k, d));
     return (expectation){terms.sum + bias,
-                         sum_error(depth) * terms.magnitude + ROUNDING * fabs(bias)};
+                         in->score_error * terms.magnitude + ROUNDING * fabs(bias)};
 }
 
 // One element of y, before it is divided by the total weight.
@@ -80,6 +81,8 @@ static void sum_values(const inputs *in, int64_t row, expectation *scores, weigh
         double weight = exp(scores[key].value - top);
         // A weight is its own exponential times those by which the sums later shrink.
         double error = scores[key].bound + (16 + 2 * (top - scores[key].value)) * ROUNDING;
+        if (in->is_relaxed)
+            error = expm1(error) + (weight < ROUNDING ? 1 : COARSE_ROUNDING);
         host_tensor v = host_line(in->v, DEPTH, row_of_key(in, row, key) * columns);
         for (int64_t c = 0; c <= columns; c++) {
             double term = weight * (c < columns ? host_get(&v, c) : 1);
@@ -98,10 +101,10 @@ static void compute_row(const reference_call *call, const inputs *in, int64_t ro
         abort();
     sum_values(in, row, scores, sums);
     double weight = sums[columns].terms.sum == 0 ? 1 : sums[columns].terms.sum;
-    double weight_error = sums[columns].error / weight + sum_error(keys);
+    double weight_error = sums[columns].error / weight + in->sum_error;
     for (int64_t c = 0; c < columns; c++) {
         double value = sums[c].terms.sum / weight;
-        double error = (sums[c].error + sum_error(keys) * sums[c].terms.magnitude) / weight;
+        double error = (sums[c].error + in->sum_error * sums[c].terms.magnitude) / weight;
         expect_real(call, tensor_named(call, "y"), row * columns + c, value,
                     error + fabs(value) * weight_error);
     }
@@ -110,9 +113,14 @@ static void compute_row(const reference_call *call, const inputs *in, int64_t ro
 }
 
 static void compute(const reference_call *call) {
-    inputs in = {tensor_named(call, "q"), tensor_named(call, "k"), tensor_named(call, "v"),
+    inputs in = {tensor_named(call, "q"),
+                 tensor_named(call, "k"),
+                 tensor_named(call, "v"),
                  .scale = scalar_named(call, "scale"),
-                 .is_causal = scalar_named(call, "causal") != 0};
+                 .is_causal = scalar_named(call, "causal") != 0,
+                 .is_relaxed = is_relaxed(call)};
+    in.score_error = product_error(call, in.q, in.q->shape[DEPTH]);
+    in.sum_error = product_error(call, in.v, in.k->shape[LENGTH]);
     if (in.scale == 0)
         in.scale = 1 / sqrt((double)in.q->shape[DEPTH]);
     host_tensor scores = *in.q;

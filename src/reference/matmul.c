@@ -33,6 +33,7 @@ static void compute(const reference_call *call) {
     double beta = scalar_named(call, "beta");
     int activation = (int)scalar_named(call, "activation");
     int64_t depth = a.shape[a.rank - 1];
+    double of_product = product_error(call, &a, depth);
     // A multiplication costs far less than an element of other operators, so the sample has more.
     for (EACH_SAMPLED(i, call, host_count(c), depth / 32)) {
         term_sum product = alpha == 0 ? (term_sum){0} : dot_product(&a, &b, i);
@@ -41,7 +42,7 @@ static void compute(const reference_call *call) {
         add_term(&added, given_bias ? host_get(&bias, i) : 0);
         double sum = alpha * product.sum + added.sum;
         double error =
-            sum_error(depth) * fabs(alpha) * product.magnitude + 4 * ROUNDING * added.magnitude;
+            of_product * fabs(alpha) * product.magnitude + 4 * ROUNDING * added.magnitude;
         expectation wanted = unary_value(activation, sum);
         // No activation is steeper than 1.5.
         expect_real(call, c, i, wanted.value, wanted.bound + (activation ? 1.5 : 1) * error);

@@ -57,6 +57,13 @@ double sum_error(int64_t length) {
     return (8 + sqrt(fmin((double)length, 4096))) * ROUNDING;
 }
 
+double product_error(const reference_call *call, const host_tensor *left, int64_t length) {
+    if (!is_relaxed(call))
+        return sum_error(length);
+    double of_factors = left->dtype == OCELLUS_F32 ? pow(1 + COARSE_ROUNDING, 2) - 1 : 0;
+    return of_factors + (16 + 2 * (double)length) * ROUNDING;
+}
+
 // The finaliser of SplitMix64.
 uint64_t scramble(uint64_t value) {
     value += UINT64_C(0x9e3779b97f4a7c15);

@@ -86,6 +86,17 @@ int64_t varied_count(const host_tensor *tensor);
 // growing at 4096 terms. A kernel keeps it by summing in chains, as cl/math/chains.h says.
 double sum_error(int64_t length);
 
+// The same for a sum of products, at the call's `precision`. If that is relaxed, the factors may be
+// rounded unless `left` is of 16 bits, and each addition may be cut off instead of rounded.
+double product_error(const reference_call *call, const host_tensor *left, int64_t length);
+
+// The relative error of one rounding to bf16.
+#define COARSE_ROUNDING 0x1p-8
+
+static inline bool is_relaxed(const reference_call *call) {
+    return scalar_named(call, "precision") == OCELLUS_PRECISION_RELAXED;
+}
+
 // A sum, and the sum of its terms' magnitudes, which its error follows.
 typedef struct term_sum {
     double sum, magnitude;

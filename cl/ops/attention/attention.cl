@@ -13,18 +13,19 @@ KERNEL(join_parts) {
     if (row >= row_count(origin))
         return;
     cursor at = at_column(at_row(origin, row), (index)get_global_id(0) % column_count(origin));
-    softmax_state all;
-    start_state(&all);
-    for (index part = 0; part < (index)split.parts; part++) {
-        global const float *sums = partial_sums(at, part, (index)split.parts);
+    index parts = (index)split.parts;
+    // In two passes, no load has to wait for a branch on the one before.
+    float center = -INFINITY;
+    for (index part = 0; part < parts; part++)
+        center = max_ignoring_nan(center, partial_sums(at, part, parts)[column_count(origin)]);
+    long_sum joined = ZERO_SUM;
+    for (index part = 0; part < parts; part++) {
+        global const float *sums = partial_sums(at, part, parts);
         float2 center_and_total = vload2(0, sums + column_count(origin));
-        make_room(&all, center_and_total.x);
-        float weight = weight_of(center_and_total.x, all.center);
-        all.recent[0] += weight * sums[at.column];
-        add_to_total(&all, weight * center_and_total.y);
-        settle(&all);
+        float weight = weight_of(center_and_total.x, center);
+        add_block(&joined, (pair){weight * sums[at.column], weight * center_and_total.y});
     }
-    store(at, Y, normalized(all.settled[0], all.total));
+    store(at, Y, normalized(joined.total.first, joined.total.second));
 }
 #endif
 

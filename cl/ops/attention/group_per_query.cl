@@ -1,77 +1,181 @@
-// A few queries on GPUs, as in generating text.
+// A few queries on GPUs, as in generating text, where the time is that of reading k and v. A
+// work-group takes QUERIES queries that share their keys, and one part of those keys. It reads them
+// in rounds of GROUP_SIZE, with neighbouring work-items on neighbouring pieces.
 #include "cl/ops/attention/online_softmax.cl"
 
-#ifdef KERNEL_group_per_query
-#define EACH_HELD(i, d)                                                                            \
-    UNROLL                                                                                         \
-    for (int i = 0, d = (int)get_local_id(0); i < HELD; i++, d += GROUP_SIZE)                      \
-        if (d < VALUE_DEPTH)
+#include "cl/core/pieces.cl"
 
-INLINE float score_key(cursor at, local const float *query, index key) {
-    float score = 0;
-    for (int d = 0; d < DEPTH;) {
-        float chain = 0;
-        for (int stop = min(d + CHAIN_LENGTH(DEPTH), DEPTH); d < stop; d++)
-            chain += query[d] * load_at_depth(at, K, at_key(at, K, key), d);
-        score += chain;
-    }
-    return masked(at, key, score);
+#ifdef KERNEL_group_per_query
+// HELD is the length of a piece of k or v. VALUE_ITEMS work-items share a row of v, a piece each,
+// and four share a row of k.
+enum {
+    KEY_ITEMS = 4,
+    PADDED_DEPTH = (DEPTH + KEY_ITEMS * HELD - 1) / (KEY_ITEMS * HELD) * (KEY_ITEMS * HELD),
+    VALUE_ROWS = GROUP_SIZE / VALUE_ITEMS, // That are read at once.
+    VALUE_BATCH = VALUE_ITEMS < 8 ? VALUE_ITEMS : 8
+};
+
+// The queries are consecutive rows. Those past `count` repeat the last, and are not stored.
+typedef struct {
+    cursor origin;
+    index first_row;
+    int count;
+} query_set;
+
+INLINE cursor query_at(query_set queries, int q) {
+    return at_row(queries.origin, queries.first_row + min(q, queries.count - 1));
 }
 
-INLINE void add_values(softmax_state *state, cursor at, local const float *weights, index first,
-                       int count) {
-    enum { CHAIN = 16 }; // Short, for the weights' sake. There are few sums to settle.
-    for (int j = 0; j < count; settle(state)) {
-        float total = 0;
-        for (int stop = min(j + CHAIN, count); j < stop; j++) {
-            total += weights[j];
-            EACH_HELD(i, d) {
-                float value = load_at_depth(at, V, at_key(at, V, first + j), d);
-                state->recent[i] += weights[j] != 0 ? weights[j] * value : 0;
+// A work-item takes a quarter of four keys, so that it uses each read of the queries four times.
+// It leaves the parts of their scores in `quarters`, by query, key and quarter.
+INLINE void score_quarters(cursor at, range keys, local const float4 *queries,
+                           local float *quarters) {
+    int me = (int)get_local_id(0);
+    float sums[KEY_ITEMS][QUERIES];
+    EACH(j, KEY_ITEMS) EACH(q, QUERIES) sums[j][q] = 0;
+    for (int start = 0; start < PADDED_DEPTH; start += KEY_ITEMS * HELD) {
+        int d = start + me % KEY_ITEMS * HELD;
+        piece held[KEY_ITEMS];
+        EACH(j, KEY_ITEMS) {
+            index key = keys.begin + (j * GROUP_SIZE + me) / KEY_ITEMS;
+            index step = stride_of(at, K, INNER_COLUMN);
+            held[j] = load_piece(K, ahead(at_key(at, K, key), K, d * step), step,
+                                 key < keys.end ? DEPTH - d : 0);
+        }
+        EACH(q, QUERIES) EACH(j, KEY_ITEMS) {
+            float chain = 0;
+            EACH(i, HELD / 4) {
+                float4 query = queries[(q * PADDED_DEPTH + d) / 4 + i];
+                chain += query.x * element_of(K, held[j], 4 * i);
+                chain += query.y * element_of(K, held[j], 4 * i + 1);
+                chain += query.z * element_of(K, held[j], 4 * i + 2);
+                chain += query.w * element_of(K, held[j], 4 * i + 3);
+            }
+            sums[j][q] += chain;
+        }
+    }
+    EACH(q, QUERIES) EACH(j, KEY_ITEMS) {
+        quarters[(q * KEY_ITEMS + j) * GROUP_SIZE + me] = sums[j][q];
+    }
+}
+
+// A work-item weighs one key for each query, and leaves that in `weights`, by key and query.
+COLLECTIVE void weigh_keys(query_set queries, range keys, local const float4 *quarters,
+                           local int *centers, local float *weights, softmax_state *states) {
+    int me = (int)get_local_id(0);
+    float scores[QUERIES];
+    EACH(q, QUERIES) {
+        cursor at = query_at(queries, q);
+        float4 four = quarters[q * GROUP_SIZE + me];
+        index end = min(keys_seen(at, at.row_number % extent_of(at, INNER_ROW)), keys.end);
+        scores[q] = keys.begin + me < end
+                        ? masked(at, keys.begin + me, (four.x + four.y) + (four.z + four.w))
+                        : -INFINITY;
+        raise_shared_center(centers + q, states[q].center, scores[q]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH(q, QUERIES) {
+        make_room(&states[q], read_shared_center(centers + q));
+        weights[me * QUERIES + q] = weight_of(scores[q], states[q].center);
+    }
+}
+
+// A work-item adds its piece of every VALUE_ROWS-th value. `added` counts those.
+INLINE void add_values(cursor at, range keys, local const float *weights, softmax_state *states,
+                       uint *added) {
+    int column = (int)get_local_id(0) % VALUE_ITEMS * HELD;
+    index step = stride_of(at, V, INNER_COLUMN);
+    NO_UNROLL
+    for (int batch = 0; batch < VALUE_ITEMS; batch += VALUE_BATCH) {
+        int first = batch * VALUE_ROWS + (int)get_local_id(0) / VALUE_ITEMS;
+        piece held[VALUE_BATCH];
+        EACH(j, VALUE_BATCH) {
+            index key = keys.begin + first + j * VALUE_ROWS;
+            held[j] = load_piece(V, ahead(at_key(at, V, key), V, column * step), step,
+                                 key < keys.end ? VALUE_DEPTH - column : 0);
+        }
+        float totals[QUERIES];
+        EACH(j, VALUE_BATCH) EACH(q, QUERIES) {
+            float weight = weights[(first + j * VALUE_ROWS) * QUERIES + q];
+            totals[q] = j == 0 ? weight : totals[q] + weight;
+            EACH(i, HELD) {
+                float sum = states[q].recent[i] + weight * element_of(V, held[j], i);
+                states[q].recent[i] = weight != 0 ? sum : states[q].recent[i];
             }
         }
-        add_to_total(state, total);
+        EACH(q, QUERIES) add_to_total(&states[q], totals[q]);
+        *added += VALUE_BATCH;
+        if (*added % CHAIN_KEYS == 0) {
+            EACH(q, QUERIES) settle(&states[q]);
+        }
     }
 }
 
-// A work-group takes one part of one query's keys. In each round a work-item scores one key, and
-// then sums its own elements of the depth over all the round's keys.
+// Adds up what the work-items have of one query, and stores that. `exchange` has HELD sums and a
+// total weight from each.
+INLINE void finish_query(cursor at, index part, index parts, float center,
+                         local const float *exchange) {
+    for (int column = (int)get_local_id(0); column < VALUE_DEPTH; column += GROUP_SIZE) {
+        long_sum all = ZERO_SUM;
+        for (int row = 0; row < VALUE_ROWS; row++) {
+            local const float *its = exchange + (row * VALUE_ITEMS + column / HELD) * (HELD + 1);
+            add_block(&all, (pair){its[column % HELD], its[HELD]});
+        }
+        if (SPLITS_KEYS && column == 0)
+            store_partial_weights(at, part, parts, center, all.total.second);
+        store_result(at_column(at, column), part, parts, all.total.first, all.total.second);
+    }
+}
+
 KERNEL(group_per_query) {
-    local float query[DEPTH];
-    local float scores[GROUP_SIZE];
-    local float weights[GROUP_SIZE];
+    local float4 scaled[QUERIES * PADDED_DEPTH / 4];
+    local float4 exchange[GROUP_SIZE * (QUERIES > 3 ? QUERIES : 3)];
+    local float weights[GROUP_SIZE * QUERIES] __attribute__((aligned(16)));
+    local int centers[QUERIES];
     int me = (int)get_local_id(0);
+    cursor origin = ORIGIN;
     index parts = SPLITS_KEYS ? (index)split.parts : 1;
     index part = (index)get_group_id(0) % parts;
-    band mine = band_at(ORIGIN, (index)get_group_id(0) / parts, 1);
-    cursor at = mine.top;
-    for (int d = me; d < DEPTH; d += GROUP_SIZE)
-        query[d] = scalars.scale * load_at_depth(at, Q, at.row[Q], d);
+    index set = (index)get_group_id(0) / parts;
+    index sharers = extent_of(origin, INNER_ROW) * extent_of(origin, INNER_ROW - 1);
+    index first = set % divide_up(sharers, QUERIES) * QUERIES;
+    query_set queries = {origin, set / divide_up(sharers, QUERIES) * sharers + first,
+                         (int)min(sharers - first, (index)QUERIES)};
+    for (int i = me; i < QUERIES * PADDED_DEPTH; i += GROUP_SIZE) {
+        cursor at = query_at(queries, i / PADDED_DEPTH);
+        int d = i % PADDED_DEPTH;
+        ((local float *)scaled)[i] =
+            d < DEPTH ? scalars.scale * load_at_depth(at, Q, at.row[Q], d) : 0;
+    }
+    start_shared_centers(centers, QUERIES);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    softmax_state state;
-    start_state(&state);
-    range keys = keys_of_part(mine, part, parts);
-    for (index first = keys.begin; first < keys.end; first += GROUP_SIZE) {
-        int count = (int)min(keys.end - first, (index)GROUP_SIZE);
-        scores[me] = me < count ? score_key(at, query, first + me) : -INFINITY;
+    softmax_state states[QUERIES];
+    EACH(q, QUERIES) start_state(&states[q]);
+    uint added = 0;
+    cursor head = query_at(queries, 0);
+    for (range keys = part_of(extent_of(origin, KEY_SLOT), part, parts); keys.begin < keys.end;
+         keys.begin += GROUP_SIZE) {
+        score_quarters(head, keys, scaled, (local float *)exchange);
         barrier(CLK_LOCAL_MEM_FENCE);
-        float greatest = -INFINITY;
-        for (int j = 0; j < count; j++)
-            greatest = max_ignoring_nan(greatest, scores[j]);
-        make_room(&state, greatest);
-        weights[me] = weight_of(scores[me], state.center);
+        weigh_keys(queries, keys, exchange, centers, weights, states);
         barrier(CLK_LOCAL_MEM_FENCE);
-        add_values(&state, at, weights, first, count);
+        add_values(head, keys, weights, states, &added);
     }
 
-    if (SPLITS_KEYS && me == 0)
-        store_partial_weights(at, part, parts, state.center, state.total);
-    EACH_HELD(i, d) {
-        if (SPLITS_KEYS)
-            partial_sums(at, part, parts)[d] = state.settled[i];
-        else
-            store(at_column(at, d), Y, normalized(state.settled[i], state.total));
+    NO_UNROLL
+    for (int finished = 0; finished < queries.count; finished++) {
+        local float *mine = (local float *)exchange + me * (HELD + 1);
+        EACH(q, QUERIES) {
+            if (q == finished) {
+                EACH(i, HELD) mine[i] = states[q].settled[i] + states[q].recent[i];
+                mine[HELD] = states[q].total;
+            }
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        finish_query(query_at(queries, finished), part, parts,
+                     read_shared_center(centers + finished), (local float *)exchange);
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 #endif

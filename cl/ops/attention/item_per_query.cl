@@ -80,14 +80,9 @@ KERNEL(item_per_query) {
     if (SPLITS_KEYS)
         store_partial_weights(at, part, parts, first_lane(state.center), total);
     EACH_VECTOR(d, VALUE_DEPTH) {
-        int lanes = min(VALUE_DEPTH - d, WIDTH);
         cursor here = at_column(at, d);
-        here.lanes = lanes;
-        if (SPLITS_KEYS)
-            scatter(sizeof(float), (global char *)(partial_sums(at, part, parts) + d), 1, lanes,
-                    encode(OCELLUS_F32, state.settled[d / WIDTH]));
-        else
-            store(here, Y, normalized(state.settled[d / WIDTH], total));
+        here.lanes = min(VALUE_DEPTH - d, WIDTH);
+        store_result(here, part, parts, state.settled[d / WIDTH], total);
     }
 }
 #endif

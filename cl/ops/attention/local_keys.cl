@@ -1,64 +1,271 @@
-// Long prompts on GPUs.
+// Long prompts on GPUs, with plain arithmetic or with a matrix unit. A work-group takes TILE_HEIGHT
+// queries of one head, and one part of their keys. For each TILE_WIDTH keys it makes two products:
+// the scores, whose weights it leaves in local memory, and the weights times the values. q, k and v
+// pass through local memory TILE_DEPTH steps at a time, so that deep heads need little more of it.
 #include "cl/ops/attention/online_softmax.cl"
 
-#ifdef KERNEL_local_keys
-// The group copies `count` keys' rows of k or v into local memory, as f32.
-INLINE void stage_rows(cursor at, int tensor, index first, int count, int depth,
-                       local float *rows) {
-    for (int i = (int)get_local_id(0); i < count * depth; i += GROUP_SIZE)
-        rows[i] = load_at_depth(at, tensor, at_key(at, tensor, first + i / depth), i % depth);
+#define FACTOR_TYPE (type_of(Q) == OCELLUS_F16 ? OCELLUS_F16 : OCELLUS_BF16)
+#define VALUE_WIDTH WHOLE_BLOCKS(VALUE_DEPTH, ACROSS *UNIT_WIDTH)
+#define WIDEST_TILE (VALUE_WIDTH > TILE_WIDTH ? VALUE_WIDTH : TILE_WIDTH)
+#include "cl/families/local_tiles/local_tiles.cl"
+
+#ifdef TILE_DEPTH
+// Weights are stored times this, so that small ones stay within f16's range.
+#define WEIGHT_SCALE (HAS_MATRIX_UNIT && FACTOR_TYPE == OCELLUS_F16 ? 0x1p12F : 1.0F)
+
+// What a work-item has of its queries. `weights` is only its own share of their total weights.
+typedef struct {
+    float center[ITEM_ROWS];
+    float weights[ITEM_ROWS], excess[ITEM_ROWS];
+} row_states;
+
+// The work-group's local memory. The values take the place of the queries and the keys.
+typedef struct {
+    tile queries, keys, values, weights;
+    local int *centers;
+    local int *has_met_nonfinite_value;
+} workspace;
+
+INLINE operand operand_of(cursor at, int tensor, index first, index count) {
+    index depth_step = stride_of(at, tensor, INNER_COLUMN);
+    index key_step = stride_of(at, tensor, KEY_SLOT);
+    if (tensor == Q)
+        return (operand){Q, at.row[Q], stride_of(at, Q, INNER_ROW), depth_step, count, DEPTH};
+    if (tensor == K)
+        return (operand){K, at_key(at, K, first), key_step, depth_step, count, DEPTH};
+    return (operand){V, at_key(at, V, first), depth_step, key_step, VALUE_DEPTH, count};
 }
 
-// Four sums, so that no addition waits for the one before.
-INLINE float dot_with_key(const float *query, local const float *key) {
-    float sums[4] = {0};
-    UNROLL
-    for (int d = 0; d < DEPTH; d++)
-        sums[d % 4] += query[d] * key[d];
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
-// A work-item keeps one query and its sums in registers. Its group's queries are of one head, so
-// BLOCK_KEYS keys at a time come from memory once for all of them, and each read of local memory is
-// a broadcast.
-KERNEL(local_keys) {
-    local float keys[BLOCK_KEYS * DEPTH] __attribute__((aligned(16)));
-    local float values[BLOCK_KEYS * VALUE_DEPTH] __attribute__((aligned(16)));
-    // The tiles that see the most keys start first.
-    band queries = band_at(ORIGIN, (index)(get_num_groups(0) - 1 - get_group_id(0)), GROUP_SIZE);
-    int place = min((int)get_local_id(0), queries.rows - 1);
-    cursor at = below(queries.top, place);
-    float query[DEPTH];
-    UNROLL
-    for (int d = 0; d < DEPTH; d++)
-        query[d] = scalars.scale * load_at_depth(at, Q, at.row[Q], d);
-
-    softmax_state state;
-    start_state(&state);
-    index end = keys_seen(at, queries.first + queries.rows - 1);
-    for (index first = 0; first < end; first += BLOCK_KEYS) {
-        int count = (int)min(end - first, (index)BLOCK_KEYS);
-        stage_rows(at, K, first, count, DEPTH, keys);
-        stage_rows(at, V, first, count, VALUE_DEPTH, values);
+COLLECTIVE void score_keys(band queries, range keys, workspace in, column_sums *scores) {
+    operand q = operand_of(queries.top, Q, 0, queries.rows);
+    operand k = operand_of(queries.top, K, keys.begin, keys.end - keys.begin);
+    float scale = queries.top.scalars->scale;
+    column_sums totals[ITEM_VECTORS(TILE_WIDTH)];
+    CLEAR(scores, TILE_WIDTH);
+    CLEAR(totals, TILE_WIDTH);
+    piece q_held[MOST_PIECES];
+    piece k_held[MOST_PIECES];
+    load_tile(q, 0, in.queries, q_held);
+    load_tile(k, 0, in.keys, k_held);
+    NO_UNROLL
+    for (int d = TILE_DEPTH; d < DEPTH + TILE_DEPTH; d += TILE_DEPTH) {
+        stage_tile(q, q_held, HAS_MATRIX_UNIT ? 1 : scale, in.queries);
+        stage_tile(k, k_held, 1, in.keys);
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (int j = 0; j < count && first + j < keys_seen(at, queries.first + place); j++) {
-            float score = masked(at, first + j, dot_with_key(query, keys + j * DEPTH));
-            make_room(&state, score);
-            float weight = add_weight(&state, score);
-            if (weight == 0)
-                continue;
-            UNROLL
-            for (int d = 0; d < VALUE_DEPTH; d++)
-                state.recent[d] += weight * values[j * VALUE_DEPTH + d];
+        load_tile(q, d, in.queries, q_held);
+        load_tile(k, d, in.keys, k_held);
+        multiply_tiles(in.queries, 0, in.keys, scores);
+        if (!RELAXED && d % CHAIN_LENGTH(DEPTH) == 0) {
+            EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
+                totals[v][r] += scores[v][r];
+                scores[v][r] = 0;
+            }
         }
-        if ((first + count) % CHAIN_KEYS == 0 || first + count == end)
-            settle(&state);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-    if ((int)get_local_id(0) >= queries.rows)
+    EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
+        scores[v][r] = (totals[v][r] + scores[v][r]) * (HAS_MATRIX_UNIT ? scale : 1);
+    }
+}
+
+// The mask of a vector of keys. Rows and keys past the tile's end get those of the last.
+INLINE floats load_mask(band queries, int row, range keys, int column) {
+    cursor at = below(queries.top, min(row, queries.rows - 1));
+    index key = min(keys.begin + column, keys.end - 1);
+    bits stored = gather(size_of(MASK), at_key(at, MASK, key), stride_of(at, MASK, KEY_SLOT),
+                         (int)min(keys.end - key, (index)WIDTH));
+    return type_of(MASK) == OCELLUS_U8 ? convert(float, stored) : decode(type_of(MASK), stored);
+}
+
+INLINE void hide_keys(band queries, range keys, column_sums *scores) {
+    if (has(queries.top, MASK)) {
+        EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
+            scores[v][r] =
+                apply_mask(scores[v][r], load_mask(queries, row_of(r), keys, column_of(v)));
+        }
+    }
+    if (keys.begin + TILE_WIDTH <= min(keys_seen(queries.top, queries.first), keys.end))
         return;
-    UNROLL
-    for (int d = 0; d < VALUE_DEPTH; d++)
-        store(at_column(at, d), Y, normalized(state.settled[d], state.total));
+    EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
+        index end = min(keys_seen(queries.top, queries.first + row_of(r)), keys.end);
+        int seen = (int)max(end - keys.begin, (index)0) - column_of(v);
+        scores[v][r] = lane_numbers() < seen ? scores[v][r] : (floats)(-INFINITY);
+    }
+}
+
+// Agrees on the centers with the rest of the work-group, and rescales all sums where they rise.
+COLLECTIVE void recenter(column_sums *scores, workspace in, row_states *rows, column_sums *sums,
+                         column_totals *totals) {
+    EACH_ROW(r) {
+        pair greatest = identity_of(GREATEST_NUMBER);
+        EACH_VECTOR_OF(v, TILE_WIDTH) {
+            greatest.first = max_ignoring_nan(greatest.first, scores[v][r]);
+        }
+        raise_shared_center(in.centers + row_of(r), rows->center[r],
+                            first_lane(reduce_lanes(GREATEST_NUMBER, greatest).first));
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_ROW(r) {
+        float center = read_shared_center(in.centers + row_of(r));
+        if (center == rows->center[r])
+            continue;
+        float rescale = first_lane(weight_of((floats)(rows->center[r]), (floats)(center)));
+        rows->center[r] = center;
+        rows->weights[r] *= rescale;
+        rows->excess[r] *= rescale;
+        EACH_VECTOR_OF(v, VALUE_WIDTH) {
+            sums[v][r] *= rescale;
+            if (!RELAXED)
+                totals[v][r] *= rescale;
+        }
+    }
+}
+
+INLINE void store_weights(column_sums *scores, tile to, row_states *rows) {
+    EACH_ROW(r) {
+        floats added = 0;
+        EACH_VECTOR_OF(v, TILE_WIDTH) {
+            floats weights = weight_of(scores[v][r], (floats)(rows->center[r]));
+            added += weights;
+            float each[WIDTH];
+            store_vector(private, float, each, weights *WEIGHT_SCALE);
+            UNROLL
+            for (int lane = 0; lane < WIDTH; lane++)
+                *factor_at(to, row_of(r), column_of(v) + lane) = to_factor(each[lane]);
+        }
+        floats total = rows->weights[r];
+        floats excess = RELAXED ? 0 : rows->excess[r];
+        add_compensated(&total, &excess, (floats)(sum_lanes(added)));
+        rows->weights[r] = first_lane(total);
+        rows->excess[r] = first_lane(excess);
+    }
+}
+
+// As multiply_tiles, but a weight of zero hides even an infinity or a NaN.
+INLINE void multiply_warily(tile weights, int first, tile values, column_sums *sums) {
+    NO_UNROLL
+    for (int k = 0; k < TILE_DEPTH; k++) {
+        EACH_VECTOR_OF(v, VALUE_WIDTH) {
+            float each[WIDTH];
+            UNROLL
+            for (int lane = 0; lane < WIDTH; lane++)
+                each[lane] = from_factor(*factor_at(values, column_of(v) + lane, k));
+            EACH_ROW(r) {
+                float weight = from_factor(*factor_at(weights, row_of(r), first + k));
+                sums[v][r] += weight * (weight != 0 ? load_vector(private, float, each) : 0);
+            }
+        }
+    }
+}
+
+// The first tile of values is already on its way into `held`.
+COLLECTIVE void add_values(operand v, piece *held, workspace in, column_sums *sums,
+                           column_totals *totals) {
+    NO_UNROLL
+    for (int key = 0; key < TILE_WIDTH; key += TILE_DEPTH) {
+        bool is_finite = true;
+        EACH_PIECE(i, v, in.values) {
+            is_finite &= is_all_finite(V, held[i]);
+        }
+        if (!is_finite)
+            atomic_or(in.has_met_nonfinite_value, 1);
+        stage_tile(v, held, 1, in.values);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        load_tile(v, key + TILE_DEPTH, in.values, held);
+        if (*in.has_met_nonfinite_value)
+            multiply_warily(in.weights, key, in.values, sums);
+        else
+            multiply_tiles(in.weights, key, in.values, sums);
+        if ((key + TILE_DEPTH) % min(TILE_WIDTH, (int)CHAIN_KEYS) == 0)
+            end_chains(totals, sums, VALUE_WIDTH, true);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+// Adds up the shares of each query's total weight, and stores the results. `shares` has room for
+// one from each row of each work-item.
+COLLECTIVE void finish_queries(band queries, index part, index parts, const row_states *rows,
+                               column_sums *sums, column_totals *totals, local float *shares) {
+    enum { SHARES = ACROSS * UNIT_WIDTH / WIDTH, VECTORS = ITEM_VECTORS(VALUE_WIDTH) };
+    // These lie in private memory, so that the code that stores them is there only once.
+    floats results[ITEM_ROWS][VECTORS];
+    float centers[ITEM_ROWS];
+    EACH_ROW(r) {
+        shares[row_of(r) * SHARES + column_of(0) / WIDTH] = rows->weights[r];
+        centers[r] = rows->center[r];
+        EACH_VECTOR_OF(v, VALUE_WIDTH) {
+            results[r][v] = (totals[v][r] + sums[v][r]) * (1 / WEIGHT_SCALE);
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    NO_UNROLL
+    for (int r = 0; r < ITEM_ROWS && row_of(r) < queries.rows; r++) {
+        cursor at = below(queries.top, row_of(r));
+        float total = 0;
+        for (int i = 0; i < SHARES; i++)
+            total += shares[row_of(r) * SHARES + i];
+        if (SPLITS_KEYS && column_of(0) == 0)
+            store_partial_weights(at, part, parts, centers[r], total);
+        NO_UNROLL
+        for (int v = 0; v < VECTORS && column_of(v) < VALUE_DEPTH; v++)
+            store_result(at_vector(at, column_of(v)), part, parts, results[r][v], total);
+    }
+}
+
+#if HAS_MATRIX_UNIT
+UNIT_ATTRIBUTES KERNEL(matrix_tiles) {
+#else
+KERNEL(local_keys) {
+#endif
+    enum {
+        Q_PIECES = TILE_PIECES(TILE_HEIGHT, TILE_DEPTH),
+        QK_PIECES = Q_PIECES + TILE_PIECES(TILE_WIDTH, TILE_DEPTH),
+        V_PIECES = TILE_PIECES(VALUE_WIDTH, TILE_DEPTH),
+        STAGE_PIECES = QK_PIECES > V_PIECES ? QK_PIECES : V_PIECES,
+        ALL_PIECES = STAGE_PIECES + TILE_PIECES(TILE_HEIGHT, TILE_WIDTH)
+    };
+    local piece
+        memory[ALL_PIECES > GROUP_SIZE * ITEM_ROWS / 4 ? ALL_PIECES : GROUP_SIZE * ITEM_ROWS / 4];
+    local int centers[TILE_HEIGHT];
+    local int has_met_nonfinite_value;
+    workspace in = {{(local factor *)memory, TILE_HEIGHT, TILE_DEPTH, true},
+                    {(local factor *)(memory + Q_PIECES), TILE_WIDTH, TILE_DEPTH, true},
+                    {(local factor *)memory, VALUE_WIDTH, TILE_DEPTH, false},
+                    {(local factor *)(memory + STAGE_PIECES), TILE_HEIGHT, TILE_WIDTH, true},
+                    centers,
+                    &has_met_nonfinite_value};
+    start_shared_centers(centers, TILE_HEIGHT);
+    if (get_local_id(0) == 0)
+        has_met_nonfinite_value = 0;
+
+    // The tiles that see the most keys start first.
+    index parts = SPLITS_KEYS ? (index)split.parts : 1;
+    index task = (index)(get_num_groups(0) - 1 - get_group_id(0));
+    band queries = band_at(ORIGIN, task / parts, TILE_HEIGHT);
+    index end = max(keys_seen(queries.top, queries.first + queries.rows - 1), (index)0);
+    range blocks = part_of(divide_up(end, TILE_WIDTH), task % parts, parts);
+
+    row_states rows;
+    EACH_ROW(r) {
+        rows.center[r] = -INFINITY;
+        rows.weights[r] = rows.excess[r] = 0;
+    }
+    column_sums sums[ITEM_VECTORS(VALUE_WIDTH)];
+    column_totals totals[ITEM_VECTORS(VALUE_WIDTH)];
+    CLEAR(sums, VALUE_WIDTH);
+    CLEAR(totals, VALUE_WIDTH);
+    for (index block = blocks.begin; block < blocks.end; block++) {
+        range keys = {block * TILE_WIDTH, min((block + 1) * TILE_WIDTH, end)};
+        column_sums scores[ITEM_VECTORS(TILE_WIDTH)];
+        score_keys(queries, keys, in, scores);
+        operand v = operand_of(queries.top, V, keys.begin, keys.end - keys.begin);
+        piece held[MOST_PIECES];
+        load_tile(v, 0, in.values, held);
+        hide_keys(queries, keys, scores);
+        recenter(scores, in, &rows, sums, totals);
+        store_weights(scores, in.weights, &rows);
+        add_values(v, held, in, sums, totals);
+    }
+    finish_queries(queries, task % parts, parts, &rows, sums, totals, (local float *)memory);
 }
 #endif

@@ -58,6 +58,27 @@ INLINE floats raise_center(floats *center, floats score) {
     return weight_of(before, *center);
 }
 
+// A GPU's work-group shares each query's center in local memory. It is kept as an integer that has
+// the floats' order, so that atomic_max can raise it. This turns either's bits into the other's.
+INLINE int reorder_bits(int bits_of_either) {
+    return bits_of_either < 0 ? bits_of_either ^ INT_MAX : bits_of_either;
+}
+
+INLINE void start_shared_centers(local int *centers, int count) {
+    for (int i = (int)get_local_id(0); i < count; i += GROUP_SIZE)
+        centers[i] = reorder_bits(as_int(-INFINITY));
+}
+
+// `known` is the center as it was before this round of keys.
+INLINE void raise_shared_center(local int *center, float known, float score) {
+    if (any_lane(outgrows((floats)(score), (floats)(known))))
+        atomic_max(center, reorder_bits(as_int(score)));
+}
+
+INLINE float read_shared_center(local const int *center) {
+    return as_float(reorder_bits(*center));
+}
+
 INLINE floats normalized(floats sum, floats total) {
     return total == 0 ? total : sum / total;
 }
@@ -72,19 +93,29 @@ INLINE void store_partial_weights(cursor at, index part, index parts, float cent
     vstore2((float2)(center, total), 0, partial_sums(at, part, parts) + column_count(at));
 }
 
+// Stores a vector of y, or leaves its sums for join_parts.
+INLINE void store_result(cursor at, index part, index parts, floats sums, float total) {
+    if (SPLITS_KEYS)
+        scatter(sizeof(float), (global char *)(partial_sums(at, part, parts) + at.column), 1,
+                at.lanes, encode(OCELLUS_F32, sums));
+    else
+        store(at, Y, normalized(sums, (floats)(total)));
+}
+
 // The keys of one of a query's parts.
 INLINE range keys_of_part(band query, index part, index parts) {
     return part_of(max(keys_seen(query.top, query.first), (index)0), part, parts);
 }
 
+enum { CHAIN_KEYS = 64 };
+
 #ifdef HELD
 // One work-item's state for one query. Weighted values are added to the HELD vectors of `recent`,
 // which are carried into `settled` after at most CHAIN_KEYS keys. Each weight is compensated at
 // once, since small ones that were lost beside a dominant one would all err the same way.
-enum { CHAIN_KEYS = 64 };
-
+//
 // Many settled sums are kept in memory, which leaves the registers to the recent ones.
-#if HELD > 32
+#if HELD > 32 || (defined(QUERIES) && QUERIES * HELD > 16)
 typedef volatile floats seldom_used;
 #else
 typedef floats seldom_used;

@@ -2,7 +2,7 @@
 #include "cl/ops/matmul/local_tiles.cl"     // Large products on GPUs.
 #include "cl/ops/matmul/packed_tiles.cl"    // Large products on CPUs.
 #include "cl/ops/matmul/stream_weights.cl"  // A few rows on CPUs.
-#include "cl/ops/matmul/team_per_column.cl" // A few rows on GPUs, and the plain variant.
+#include "cl/ops/matmul/team_per_column.cl" // A few rows on GPUs.
 
 #ifdef KERNEL_epilogue
 // Adds up the partial sums of split-K, in a fixed order, and applies the epilogue. With no parts,
@@ -26,6 +26,26 @@ KERNEL(epilogue) {
             apply_epilogue(at, sum);
         else
             activate_and_store(at, load(at, C));
+    }
+}
+#endif
+
+#ifdef KERNEL_plain
+// For any problem. A work-item sums one element of c at a time.
+KERNEL(plain) {
+    cursor origin = ORIGIN;
+    index columns = column_count(origin);
+    index depth = depth_of(origin);
+    for (index element = (index)get_global_id(0); element < row_count(origin) * columns;
+         element += (index)get_global_size(0)) {
+        cursor at = at_column(at_row(origin, element / columns), element % columns);
+        float total = 0;
+        float recent = 0;
+        for (index k = 0; k < depth; carry(&total, &recent))
+            for (index stop = min(k + CHAIN_LENGTH(depth), depth); k < stop; k++)
+                recent +=
+                    load_scalar(A, at_depth(at, A, k), 0) * load_scalar(B, at_depth(at, B, k), 0);
+        apply_epilogue(at, total);
     }
 }
 #endif

@@ -41,3 +41,18 @@ INLINE void store_sum(cursor at, floats sum, index part, index parts) {
     else
         store_vector(global, float, partial_sum(at, part), sum);
 }
+
+// On a GPU, a work-group takes one tile of c and one split-K part of the depth.
+typedef struct {
+    cursor corner;
+    int rows;
+    index part;
+} task;
+
+INLINE task task_of_group(cursor origin, int height, int width, index parts) {
+    index across = divide_up(column_count(origin), width);
+    index rest = (index)get_group_id(0) / across;
+    band rows = band_at(origin, rest / parts, height);
+    return (task){at_column(rows.top, (index)get_group_id(0) % across * width), rows.rows,
+                  rest % parts};
+}

@@ -1,51 +1,97 @@
-// Products of a few rows on GPUs. A team sums one column for two rows, over one split-K part of the
-// depth. Its members are neighbours if b's columns are dense, and interleaved with other teams if
-// its rows are, so that a group's reads of b always coalesce.
+// Products of a few rows on GPUs, where the time is that of reading b. A team sums one vector of
+// columns for ROWS rows, over one split-K part of the depth. A member takes a square of b at a
+// time, which is WIDTH pieces whichever way b runs. The members are neighbours if b runs along the
+// depth, and otherwise interleaved with other teams, so that a group always reads b in runs.
 #include "cl/ops/matmul/product.cl"
 
-#if defined(KERNEL_team_per_column) || defined(KERNEL_plain)
-INLINE pair sum_my_terms(cursor first, cursor second, range depth) {
-    long_sum sum = ZERO_SUM;
-    for (index k = depth.begin + member(); k < depth.end;) {
-        pair block = zero_pair();
-        for (index stop = min(depth.end, k + CHAIN_LENGTH(depth_of(first)) * TEAM); k < stop;
-             k += TEAM) {
-            float weight = load_scalar(B, at_depth(first, B, k), 0);
-            block.first += load_scalar(A, at_depth(first, A, k), 0) * weight;
-            block.second += load_scalar(A, at_depth(second, A, k), 0) * weight;
-        }
-        add_block(&sum, block);
-    }
-    return sum.total;
-}
-
-COLLECTIVE void multiply_by_teams(cursor origin, index parts, local packed_pair *exchange) {
-    index per_band = divide_up(column_count(origin), TEAMS);
-    index tasks = count_bands(origin, 2) * parts * per_band;
-    for (index task = (index)get_group_id(0); task < tasks; task += (index)get_num_groups(0)) {
-        index column = task % per_band * TEAMS + team_in_group();
-        index part = task / per_band % parts;
-        band mine = band_at(origin, task / per_band / parts, 2);
-        cursor at = at_column(mine.top, min(column, column_count(origin) - 1));
-        cursor second = below(at, mine.rows - 1);
-        range depth = part_of(depth_of(at), part, parts);
-        pair sums = reduce_team(SUM, sum_my_terms(at, second, depth), exchange);
-        for (int r = member(); r < mine.rows && column < column_count(origin); r += TEAM)
-            store_sum(below(at, r), r == 0 ? sums.first : sums.second, part, parts);
-    }
-}
-#endif
+#include "cl/core/pieces.cl"
 
 #ifdef KERNEL_team_per_column
-KERNEL(team_per_column) {
-    DECLARE_EXCHANGE;
-    multiply_by_teams(ORIGIN, (index)split.parts, exchange);
+INLINE void load_square(cursor at, index k, piece *square) {
+    index columns = column_count(at) - at.column;
+    index depth = depth_of(at) - k;
+    index column_step = lane_step(at, B);
+    index depth_step = stride_of(at, B, DEPTH_SLOT);
+    EACH(i, WIDTH) {
+        global const char *start =
+            ahead(at_depth(at, B, k), B, i * (B_ALONG_DEPTH ? column_step : depth_step));
+        square[i] = B_ALONG_DEPTH ? load_piece(B, start, depth_step, i < columns ? depth : 0)
+                                  : load_piece(B, start, column_step, i < depth ? columns : 0);
+    }
 }
+
+// One step of the depth, for all of a square's columns.
+INLINE floats row_of_square(const piece *square, int step) {
+    float each[WIDTH];
+    EACH(i, WIDTH) {
+        each[i] = B_ALONG_DEPTH ? element_of(B, square[i], step) : element_of(B, square[step], i);
+    }
+    return load_vector(private, float, each);
+}
+
+// An f32 row beside 16-bit weights has two pieces for a square.
+INLINE void add_square(cursor at, int rows, index k, floats *sums) {
+    piece square[WIDTH];
+    load_square(at, k, square);
+    piece factors[ROWS];
+    EACH(step, WIDTH) {
+        floats weights = row_of_square(square, step);
+        EACH(r, ROWS) {
+            if (step % piece_length(A) == 0)
+                factors[r] = load_piece(A, at_depth(below(at, min(r, rows - 1)), A, k + step),
+                                        stride_of(at, A, DEPTH_SLOT), depth_of(at) - k - step);
+            sums[r] += element_of(A, factors[r], step % piece_length(A)) * weights;
+        }
+    }
+}
+
+// Many totals are kept in memory, which leaves the registers to the sums of the present chain.
+#if ROWS * WIDTH > 16
+typedef volatile floats seldom_used;
+#else
+typedef floats seldom_used;
 #endif
 
-#ifdef KERNEL_plain
-// For any problem, with teams of one.
-KERNEL(plain) {
-    multiply_by_teams(ORIGIN, (index)split.parts, 0);
+INLINE void sum_my_squares(cursor at, int rows, range squares, floats *sums) {
+    seldom_used totals[ROWS];
+    EACH(r, ROWS) {
+        totals[r] = sums[r] = 0;
+    }
+    index chain = CHAIN_LENGTH(depth_of(at)) / WIDTH * TEAM;
+    for (index square = squares.begin + member(); square < squares.end;) {
+        for (index stop = min(square + chain, squares.end); square < stop; square += TEAM)
+            add_square(at, rows, square * WIDTH, sums);
+        if (square < squares.end) {
+            EACH(r, ROWS) {
+                floats total = totals[r];
+                carry(&total, &sums[r]);
+                totals[r] = total;
+            }
+        }
+    }
+    EACH(r, ROWS) {
+        sums[r] += totals[r];
+    }
+}
+
+KERNEL(team_per_column) {
+    DECLARE_EXCHANGE;
+    task mine = task_of_group(ORIGIN, ROWS, TEAMS * WIDTH, (index)split.parts);
+    cursor at = at_vector(mine.corner, mine.corner.column + team_in_group() * WIDTH);
+    floats sums[ROWS];
+    index squares = at.lanes > 0 ? divide_up(depth_of(at), WIDTH) : 0;
+    sum_my_squares(at, mine.rows, part_of(squares, mine.part, (index)split.parts), sums);
+
+    EACH(i, (ROWS + 1) / 2) {
+        pair both = reduce_team(SUM, (pair){sums[2 * i], sums[(2 * i + 1) % ROWS]}, exchange);
+        sums[(2 * i + 1) % ROWS] = both.second;
+        sums[2 * i] = both.first;
+    }
+    NO_UNROLL
+    for (int row = member(); row < mine.rows && at.lanes > 0; row += TEAM) {
+        floats sum = sums[0];
+        EACH(r, ROWS) sum = r == row ? sums[r] : sum;
+        store_sum(below(at, row), sum, mine.part, (index)split.parts);
+    }
 }
 #endif

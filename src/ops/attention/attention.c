@@ -4,7 +4,7 @@
 #include <math.h>
 
 typedef ocellus_attention_args args_type;
-ASSERT_ENDS_WITH(args_type, causal);
+ASSERT_ENDS_WITH(args_type, precision);
 
 static const char *broken_rule(const int64_t *q, const int64_t *k, const int64_t *v) {
     if (k[BATCH] != q[BATCH] || k[DEPTH] != q[DEPTH])
@@ -114,6 +114,7 @@ const descriptor attention_descriptor = {
         {
             [SCALE] = {FIELD(args_type, scale), REAL},
             [CAUSAL] = {FIELD(args_type, causal), IS_FLAG},
+            [PRECISION] = {FIELD(args_type, precision), IS_PRECISION},
         },
     .primary = Q,
     .check = check,

@@ -4,7 +4,7 @@
 #include "cl/ops/attention/attention.h"
 #include "runtime/plan/plan.h"
 
-enum { SCALE, CAUSAL };
+enum { SCALE, CAUSAL, PRECISION };
 
 enum { BATCH, HEADS, LENGTH, DEPTH, RANK };
 
@@ -16,4 +16,26 @@ static inline int64_t key_count(const problem *p) {
     return p->layout.extent[KEY_SLOT];
 }
 
+static inline int64_t key_depth(const problem *p) {
+    return p->tensors[Q].shape[DEPTH];
+}
+
+static inline int64_t count_tiles(const problem *p, int64_t queries) {
+    return layout_row_tiles(&p->layout, (int)queries, INNER_ROW);
+}
+
+// All kernels but the plain one have the depths of q and y as build options, for the sizes of their
+// arrays. Those must not be empty or very long.
+static inline bool fits_arrays(const problem *p) {
+    enum { MOST_DEPTH = 512 };
+    return key_depth(p) > 0 && key_depth(p) <= MOST_DEPTH && p->layout.columns <= MOST_DEPTH;
+}
+
+// Gives a launch those options, and leaves the keys in one part.
+void define_depths(launch *step);
+
+// Has a launch cut each query's keys into parts, and adds the launch that joins them.
+void split_keys(plan *out, launch *first, int64_t parts, int group_size);
+
 extern const variant *const attention_variants[];
+extern const variant local_keys_variant, group_per_query_variant, matrix_attention_variant;

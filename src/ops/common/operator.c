@@ -5,6 +5,7 @@
 #include <math.h>
 
 const char *const flag_words[] = {"0", "1"};
+const char *const precision_words[] = {"strict", "relaxed"};
 
 ocellus_status require_type(const problem *p, int tensor, unsigned types, int other) {
     ocellus_dtype dtype = p->tensors[tensor].dtype;

@@ -23,6 +23,10 @@ enum {
 #define VALUES_FROM(first, last) (BIT((last) + 1) - BIT(first))
 extern const char *const flag_words[2];
 
+// The same for an ocellus_precision.
+#define IS_PRECISION SELECTS(precision_words, BIT(0) | BIT(1))
+extern const char *const precision_words[OCELLUS_PRECISION_RELAXED + 1];
+
 // Refuses a tensor whose type is not among `types`, which `other` has decided.
 ocellus_status require_type(const problem *p, int tensor, unsigned types, int other);
 

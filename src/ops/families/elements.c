@@ -107,7 +107,7 @@ static void launch_coalesced(plan *out, const char *kernel, int group_size, int 
     launch *step = plan_launch(out, kernel, divide_up(vectors, per_item), group_size);
     SET_SPLIT(step, .vectors_per_item = per_item);
     launch_vectors(step, p, width, INNER_COLUMN);
-    launch_define(step, "ALIGNED", 1);
+    launch_define(step, "ALIGNED", width <= layout_row_alignment(p));
 }
 
 static bool suggest_coalesced(const problem *p, const target *on, int64_t *values) {
@@ -119,7 +119,10 @@ static bool suggest_coalesced(const problem *p, const target *on, int64_t *value
 
 static bool plan_coalesced(plan *out, const int *values) {
     const problem *p = out->problem;
-    int64_t width = smaller(values[WIDTH], layout_row_alignment(p));
+    // Rows that are not aligned still take short vectors. Some GPUs load those at once, and the
+    // others at least have their elements' loads in flight together.
+    enum { UNALIGNED_WIDTH = 4 };
+    int64_t width = smaller(values[WIDTH], larger(layout_row_alignment(p), UNALIGNED_WIDTH));
     // With a strided output, vectors would put neighbouring work-items' accesses further apart, and
     // spoil the coalescing.
     if (layout_spacing(&p->layout, main_output(p->op), INNER_COLUMN) == STRIDED)

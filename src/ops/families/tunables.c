@@ -17,6 +17,11 @@ int64_t suggest_group_size(const target *on) {
     return smaller(on->max_group_size, on->is_cpu ? 64 : 256);
 }
 
+int64_t core_count(const target *on) {
+    return on->vendor == INTEL && !on->is_cpu ? divide_up(on->compute_units, 16)
+                                              : on->compute_units;
+}
+
 bool suggest_plain(const problem *p, const target *on, int64_t *values) {
     (void)p;
     values[0] = suggest_group_size(on);

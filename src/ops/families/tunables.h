@@ -20,6 +20,10 @@ extern const parameter prefetch_parameter;
 
 int64_t suggest_group_size(const target *on);
 
+// The parts of a device that each run whole work-groups. Intel counts 16 vector engines of such a
+// core as compute units.
+int64_t core_count(const target *on);
+
 // For a plain variant, whose only parameter is the size of its groups.
 bool suggest_plain(const problem *p, const target *on, int64_t *values);
 

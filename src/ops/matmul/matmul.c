@@ -2,7 +2,7 @@
 #include "ops/matmul/product.h"
 
 typedef ocellus_matmul_args args_type;
-ASSERT_ENDS_WITH(args_type, activation);
+ASSERT_ENDS_WITH(args_type, precision);
 
 static ocellus_status check_ranks(const problem *p) {
     for (int t = A; t <= B; t++)
@@ -116,6 +116,7 @@ const descriptor matmul_descriptor = {
             [ACTIVATION] = {FIELD(args_type, activation), INTEGER, .words = unary_words,
                             .word_count = COUNT_OF(unary_words),
                             .allowed = BIT(OCELLUS_UNARY_NONE) | ACTIVATIONS, .macro = "FUNCTION"},
+            [PRECISION] = {FIELD(args_type, precision), IS_PRECISION},
         },
     .primary = A,
     .check = check,

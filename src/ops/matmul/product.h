@@ -5,7 +5,7 @@
 #include "cl/ops/matmul/matmul.h"
 #include "runtime/plan/plan.h"
 
-enum { ALPHA, BETA, ACTIVATION };
+enum { ALPHA, BETA, ACTIVATION, PRECISION };
 
 static inline int64_t product_height(const problem *p) {
     return p->layout.extent[INNER_ROW];
@@ -24,8 +24,20 @@ static inline bool runs_along_depth(const problem *p, int tensor) {
     return p->layout.stride[tensor][DEPTH_SLOT] == 1;
 }
 
+static inline int64_t count_bands(const problem *p, int64_t rows) {
+    return layout_row_tiles(&p->layout, (int)rows, INNER_ROW);
+}
+
+// The number of split-K parts that turns `tasks` into `wanted` tasks, with at least `least_depth`
+// of the depth in each.
+static inline int64_t count_parts(const problem *p, int64_t tasks, int64_t wanted,
+                                  int64_t least_depth) {
+    return clamped(divide_up(wanted, tasks), 1, larger(product_depth(p) / least_depth, 1));
+}
+
 extern const variant *const matmul_variants[];
-extern const variant clblast_variant;
+extern const variant local_tiles_variant, team_per_column_variant, matrix_tiles_variant,
+    clblast_variant;
 
 // Launches the kernel that adds up `parts` partial products from scratch into c. With no parts, it
 // applies the bias and the activation to what c holds.

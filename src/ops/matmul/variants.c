@@ -1,4 +1,5 @@
-// Our own ways to multiply matrices. cl/ops/matmul/matmul.cl lists the kernels.
+// The variants for CPUs, the plain one, and the list of all. cl/ops/matmul/matmul.cl lists the
+// kernels.
 #include "ops/families/register_tiles.h"
 #include "ops/families/tunables.h"
 #include "ops/matmul/product.h"
@@ -8,10 +9,6 @@ enum { SLICE_ROWS = 4, FEW_ROWS = 16 };
 
 // The work that is worth a CPU's work-item, in multiplications.
 enum { LEAST_WORK = 1 << 15 };
-
-static int64_t count_bands(const problem *p, int64_t rows) {
-    return layout_row_tiles(&p->layout, (int)rows, INNER_ROW);
-}
 
 static launch *launch_product(plan *out, const char *kernel, int64_t items, int group_size,
                               int width, work_split split) {
@@ -35,12 +32,6 @@ void launch_epilogue(plan *out, int64_t parts) {
         "VECTORS", vectors);
     plan_need_scratch(out, parts * space->rows * PARTIAL_ROW_FLOATS(space->columns) *
                                (int64_t)sizeof(float));
-}
-
-// The number of split-K parts that turns `tasks` into `wanted` tasks, with at least `least_depth`
-// of the depth in each.
-static int64_t count_parts(const problem *p, int64_t tasks, int64_t wanted, int64_t least_depth) {
-    return clamped(divide_up(wanted, tasks), 1, larger(product_depth(p) / least_depth, 1));
 }
 
 enum { BLOCK_DEPTH = TILE_PARAMETERS, BLOCK_ROWS };
@@ -113,84 +104,16 @@ static bool plan_stream_weights(plan *out, const int *values) {
     return true;
 }
 
-enum { GROUP_SIZE, ITEM_ROWS, ITEM_COLUMNS, TILE_DEPTH };
-
-// Large tiles do more with each load, as long as there are enough of them to fill the device.
-static bool suggest_local_tiles(const problem *p, const target *on, int64_t *values) {
-    int64_t large_tiles = count_bands(p, 128) * divide_up(p->layout.columns, 128);
-    values[GROUP_SIZE] = suggest_group_size(on);
-    values[ITEM_ROWS] = large_tiles >= on->compute_units && product_height(p) > 64 ? 8 : 4;
-    values[ITEM_COLUMNS] = large_tiles >= on->compute_units ? 8 : 4;
-    values[TILE_DEPTH] = 8;
-    return product_height(p) > 2 * (int64_t)SLICE_ROWS;
-}
-
-static bool plan_local_tiles(plan *out, const int *values) {
-    const problem *p = out->problem;
-    int64_t side = INT64_C(1) << lowest_bit((unsigned)values[GROUP_SIZE]) / 2;
-    int64_t tiles = count_bands(p, side * values[ITEM_ROWS]) *
-                    divide_up(p->layout.columns, side * values[ITEM_COLUMNS]);
-    launch *step =
-        launch_product(out, "local_tiles", smaller(tiles, MAX_ITEMS) * values[GROUP_SIZE],
-                       values[GROUP_SIZE], 4, (work_split){0});
-    launch_define(step, "SIDE", side);
-    launch_define(step, "ITEM_ROWS", values[ITEM_ROWS]);
-    launch_define(step, "ITEM_COLUMNS", values[ITEM_COLUMNS]);
-    launch_define(step, "TILE_DEPTH", values[TILE_DEPTH]);
-    launch_define(step, "A_ALONG_DEPTH", runs_along_depth(p, A));
-    launch_define(step, "B_ALONG_DEPTH", runs_along_depth(p, B));
-    launch_define(step, "IS_LONG", product_depth(p) > MOST_UNCOMPENSATED_TERMS);
-    step->local_bytes = values[TILE_DEPTH] *
-                        (side * (values[ITEM_ROWS] + values[ITEM_COLUMNS]) + 8) *
-                        (int64_t)sizeof(float);
-    return true;
-}
-
-static void launch_teams(plan *out, const char *kernel, int group_size, int team,
-                         int64_t wanted_groups) {
-    enum { LEAST_TERMS = 4 };
-    const problem *p = out->problem;
-    int64_t groups = count_bands(p, 2) * divide_up(p->layout.columns, group_size / team);
-    int64_t parts = count_parts(p, groups, wanted_groups, (int64_t)team * LEAST_TERMS);
-    int64_t items = smaller(groups * parts, MAX_ITEMS / group_size) * group_size;
-    launch *step = launch_product(out, kernel, items, group_size, 1, (work_split){.parts = parts});
-    launch_define(step, "ALIGNED", 1);
-    launch_define(step, "TEAM", team);
-    launch_define(step, "INTERLEAVED", team > 1 && !runs_along_depth(p, B));
-    if (parts > 1)
-        launch_epilogue(out, parts);
-}
-
-enum { TEAM_SIZE = GROUP_SIZE + 1, GROUPS_PER_UNIT };
-
-// Whichever axis of b is dense, 32 neighbouring work-items read neighbouring elements of it.
-static bool suggest_team_per_column(const problem *p, const target *on, int64_t *values) {
-    values[GROUP_SIZE] = suggest_group_size(on);
-    values[TEAM_SIZE] = runs_along_depth(p, B) ? 32 : values[GROUP_SIZE] / 32;
-    values[GROUPS_PER_UNIT] = 4;
-    return true;
-}
-
-static bool plan_team_per_column(plan *out, const int *values) {
-    launch_teams(out, "team_per_column", values[GROUP_SIZE],
-                 (int)smaller(values[TEAM_SIZE], values[GROUP_SIZE]),
-                 values[GROUPS_PER_UNIT] * out->target->compute_units);
-    return true;
-}
-
 static bool plan_plain(plan *out, const int *values) {
-    launch_teams(out, "plain", values[GROUP_SIZE], 1, 1);
+    const layout *space = &out->problem->layout;
+    launch_product(out, "plain", smaller(space->rows * space->columns, MAX_ITEMS), values[0], 1,
+                   (work_split){.parts = 1});
     return true;
 }
 
 static const parameter block_depth = PARAMETER("block_depth", 128, 256, 512, 1024);
 static const parameter block_columns = PARAMETER("block_columns", 256, 512, 1024, 4096);
 static const parameter block_rows = PARAMETER("block_rows", 64, 128, 256, MOST_BAND_ROWS);
-static const parameter square_group_size = PARAMETER("group_size", 64, 256);
-static const parameter item_rows = PARAMETER("item_rows", 4, 8);
-static const parameter item_columns = PARAMETER("item_columns", 4, 8);
-static const parameter tile_depth = PARAMETER("tile_depth", 8, 16);
-static const parameter team_size = PARAMETER("team_size", 2, 4, 8, 16, 32, 64);
 
 static const variant stream_weights = {
     "stream_weights",
@@ -208,22 +131,15 @@ static const variant packed_tiles = {
     FOR_CPUS,
     &needs_cpu_stack,
 };
-static const variant local_tiles = {
-    "local_tiles",
-    {&square_group_size, &item_rows, &item_columns, &tile_depth},
-    suggest_local_tiles,
-    plan_local_tiles,
-    FOR_GPUS,
-};
-static const variant team_per_column = {
-    "team_per_column",
-    {&gpu_group_size_parameter, &team_size, &groups_per_unit_parameter},
-    suggest_team_per_column,
-    plan_team_per_column,
-    FOR_GPUS,
-};
 static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain, FOR_ANY};
 
 const variant *const matmul_variants[] = {
-    &stream_weights, &packed_tiles, &local_tiles, &team_per_column, &clblast_variant, &plain, NULL,
+    &stream_weights,
+    &packed_tiles,
+    &local_tiles_variant,
+    &team_per_column_variant,
+    &matrix_tiles_variant,
+    &clblast_variant,
+    &plain,
+    NULL,
 };

@@ -21,6 +21,7 @@ struct target {
     const char *architecture;
     const char *extensions;
 
+    bool models_matrix_unit;   // Kernels do its work in plain OpenCL C, so that any device can.
     unsigned workarounds;      // As workarounds_for gives them.
     const barred_list *barred; // May be NULL.
 };

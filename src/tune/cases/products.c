@@ -18,13 +18,20 @@ const case_table matmul_cases = {
         "matmul a=f32:4x9x40 b=40x50/100,-2 c=/1,4,36 activation=relu",
         "matmul a=f32:2x200 b=f16:200x90 bias=f16:90",
         "matmul a=f32:40x200 b=bf16:200x90/1,200",
-        "matmul a=f16:40x200 b=200x90 bias=f32:90 beta=1"),
+        "matmul a=f16:40x200 b=200x90 bias=f32:90 beta=1",
+        "matmul a=f16:150x328 b=328x136/1,328 bias=136",
+        "matmul a=bf16:72x200/1,72 b=200x136",
+        "matmul a=f32:7x1096 b=f16:1096x136",
+        "matmul a=f16:3x1096 b=1096x43/1,1096",
+        "matmul a=f32:70x200 b=f16:200x88 precision=relaxed",
+        "matmul a=f16:70x200 b=200x88 precision=relaxed"),
     .benchmarks = LINES(
         "matmul a=f32:1024x1024 b=1024x1024",
         "matmul a=f32:1x4096 b=4096x12288",
         "matmul a=f32:1x768 b=768x50257/1,768",
         "matmul a=f32:1x4096 b=f16:4096x12288/1,4096",
-        "matmul a=f32:128x768 b=768x3072 bias=3072 activation=gelu_tanh"),
+        "matmul a=f32:128x768 b=768x3072 bias=3072 activation=gelu_tanh",
+        "matmul a=f16:1024x1024 b=1024x1024/1,1024"),
 };
 
 const case_table attention_cases = {
@@ -37,9 +44,13 @@ const case_table attention_cases = {
         "attention q=f32:2x3x150x32 k=2x3x0x32 v=2x3x0x32",
         "attention q=f32:1x2x3x0 k=1x2x5x0 v=1x2x5x600",
         "attention q=f32:1x2x20x32 k=f16:1x2x70x32/2240,2240,1,70 v=f16:1x2x70x32",
-        "attention q=bf16:1x2x20x32 k=1x1x70x32 v=1x1x70x32 mask=f32:20x70"),
+        "attention q=bf16:1x2x20x32 k=1x1x70x32 v=1x1x70x32 mask=f32:20x70",
+        "attention q=f16:2x8x1x80 k=2x2x300x80 v=2x2x300x80 mask=u8:2x1x1x300",
+        "attention q=f16:1x2x70x80 k=1x1x150x80 v=1x1x150x80 causal=1 precision=relaxed",
+        "attention q=f32:1x2x20x19 k=f16:1x2x70x19 v=f16:1x2x70x37 mask=20x70 precision=relaxed"),
     .benchmarks = LINES(
         "attention q=f32:1x12x1024x64 k=1x12x1024x64 v=1x12x1024x64 causal=1",
         "attention q=f32:1x32x1x128 k=f16:1x32x8192x128 v=f16:1x32x8192x128 causal=1",
-        "attention q=f32:1x12x1x64 k=1x12x1024x64 v=1x12x1024x64 causal=1"),
+        "attention q=f32:1x12x1x64 k=1x12x1024x64 v=1x12x1024x64 causal=1",
+        "attention q=f16:1x8x1024x128 k=1x2x1024x128 v=1x2x1024x128 causal=1 precision=relaxed"),
 };

@@ -1,0 +1,120 @@
+// How a GPU's work-group multiplies two tiles, for matmul and attention.
+//
+// The product is cut into blocks of UNIT_HEIGHT x UNIT_WIDTH. A unit multiplies one block at a
+// time, in a sub-group of UNIT_ITEMS work-items, which keep its sums in their registers. It is a
+// vendor's matrix unit, or else one work-item's own arithmetic. The sub-groups stand DOWN x ACROSS,
+// and that pattern repeats until it covers TILE_HEIGHT rows and all columns. So each work-item has
+// ITEM_ROWS rows of some vectors.
+//
+// A unit defines:
+//
+//   UNIT_DEPTH       the steps of the depth that it takes at once
+//   place_of_sums    the row and the column in a block of each of a work-item's vectors
+//   load_fragment    a work-item's part of a block of the left or the right operand
+//   multiply_block   adds the product of two fragments to a work-item's vectors
+#include "cl/families/local_tiles/tile.cl"
+#include "cl/math/sums.cl"
+
+#ifdef TILE_DEPTH
+#define ACROSS (GROUP_SIZE / UNIT_ITEMS / DOWN)
+#define UNIT_ROWS (UNIT_HEIGHT * UNIT_WIDTH / UNIT_ITEMS / WIDTH) // That one work-item has.
+#define ITEM_ROWS (TILE_HEIGHT / (DOWN * UNIT_HEIGHT) * UNIT_ROWS)
+#define ITEM_VECTORS(columns) ((columns) / (ACROSS * UNIT_WIDTH))
+
+enum { LEFT, RIGHT };
+
+INLINE int place_in_unit(void) {
+    return (int)((uint)get_local_id(0) % UNIT_ITEMS);
+}
+
+#include "cl/families/local_tiles/matrix_unit.cl"
+
+#if !HAS_MATRIX_UNIT
+enum { UNIT_DEPTH = 1 };
+typedef float4 fragment;
+
+INLINE int2 place_of_sums(int item, int r) {
+    return (int2)(r, 0);
+}
+
+INLINE fragment load_fragment(int side, tile from, int line, int k) {
+    return *(local const float4 *)factor_at(from, line, k);
+}
+
+INLINE void multiply_block(fragment left, fragment right, floats *sums) {
+    sums[0] += left.x * right;
+    sums[1] += left.y * right;
+    sums[2] += left.z * right;
+    sums[3] += left.w * right;
+}
+#endif
+
+#ifndef UNIT_ATTRIBUTES
+#define UNIT_ATTRIBUTES // What a kernel must declare for the unit's sake.
+#endif
+
+// Where the blocks lie that hold this work-item's r-th row and its v-th vector.
+INLINE int block_top(int r) {
+    return (r / UNIT_ROWS * DOWN + (int)((uint)get_local_id(0) / UNIT_ITEMS / ACROSS)) *
+           UNIT_HEIGHT;
+}
+
+INLINE int block_left(int v) {
+    return (v * ACROSS + (int)((uint)get_local_id(0) / UNIT_ITEMS % ACROSS)) * UNIT_WIDTH;
+}
+
+INLINE int row_of(int r) {
+    return block_top(r) + place_of_sums(place_in_unit(), r % UNIT_ROWS).x;
+}
+
+INLINE int column_of(int v) {
+    return block_left(v) + place_of_sums(place_in_unit(), 0).y;
+}
+
+#define EACH_ROW(r) EACH(r, ITEM_ROWS)
+
+// The operator defines WIDEST_TILE, the columns of its widest product.
+#define EACH_VECTOR_OF(v, columns) EACH(v, ITEM_VECTORS(WIDEST_TILE)) if (v < ITEM_VECTORS(columns))
+
+// A work-item has one of these for each of its vectors.
+typedef floats column_sums[ITEM_ROWS];
+
+// Adds the product of all of the right tile and as much of the left one, from depth `first` on.
+INLINE void multiply_tiles(tile left, int first, tile right, column_sums *sums) {
+    for (int k = 0; k < TILE_DEPTH; k += UNIT_DEPTH) {
+        fragment lefts[ITEM_ROWS / UNIT_ROWS];
+        UNROLL
+        for (int r = 0; r < ITEM_ROWS; r += UNIT_ROWS)
+            lefts[r / UNIT_ROWS] = load_fragment(LEFT, left, block_top(r), first + k);
+        EACH_VECTOR_OF(v, right.lines) {
+            fragment one_right = load_fragment(RIGHT, right, block_left(v), k);
+            UNROLL
+            for (int r = 0; r < ITEM_ROWS; r += UNIT_ROWS)
+                multiply_block(lefts[r / UNIT_ROWS], one_right, sums[v] + r);
+        }
+    }
+}
+
+// The totals of a product's chains. Beside plain arithmetic they are volatile, which keeps them in
+// private memory: they are touched once for each chain, and in registers they would halve the
+// work-groups that a compute unit can hold. A matrix unit ends a chain too often for that. With
+// RELAXED precision a sum is one chain, and the compiler drops its total.
+#if HAS_MATRIX_UNIT || RELAXED
+typedef floats column_totals[ITEM_ROWS];
+#else
+typedef volatile floats column_totals[ITEM_ROWS];
+#endif
+
+#define CLEAR(sums, columns) EACH_VECTOR_OF(v, columns) EACH_ROW(r) sums[v][r] = 0
+
+// Moves the sums into their totals, but for what compensation leaves of them.
+INLINE void end_chains(column_totals *totals, column_sums *sums, int columns, bool compensates) {
+    EACH_VECTOR_OF(v, RELAXED ? 0 : columns) EACH_ROW(r) {
+        floats total = totals[v][r];
+        carry(&total, &sums[v][r]);
+        totals[v][r] = total;
+        if (!compensates)
+            sums[v][r] = 0;
+    }
+}
+#endif

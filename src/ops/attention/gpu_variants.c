@@ -1,0 +1,159 @@
+// The variants for GPUs: tiles of queries for prompts, and sets of a few for generating text.
+#include "ops/attention/heads.h"
+#include "ops/families/local_tiles.h"
+
+// The first parameter of each.
+enum { GROUP_SIZE };
+
+static void finish_launch(plan *out, launch *step, int64_t wanted_parts, int64_t parts) {
+    const problem *p = out->problem;
+    define_depths(step);
+    launch_define(step, "IN_PIECES",
+                  in_pieces(p, Q, INNER_COLUMN, key_depth(p)) |
+                      in_pieces(p, K, INNER_COLUMN, key_depth(p)) |
+                      in_pieces(p, V, INNER_COLUMN, p->layout.columns));
+    if (wanted_parts > 1)
+        split_keys(out, step, parts,
+                   (int)power_of_two_below(smaller(out->target->max_group_size, 64)));
+}
+
+// How many parts would turn `groups` into `wanted` work-groups, as far as scratch allows. Whether
+// the keys are split must not depend on how many there are.
+static int64_t count_wanted_parts(const plan *out, int64_t groups, int64_t wanted) {
+    const layout *space = &out->problem->layout;
+    int64_t part_bytes = space->rows * PARTIAL_ROW_FLOATS(space->columns) * (int64_t)sizeof(float);
+    return larger(smaller(wanted / groups, out->target->scratch_limit / part_bytes), 1);
+}
+
+static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
+    const problem *p = out->problem;
+    int64_t columns = tiling_columns(t, p->layout.columns);
+    int64_t tiles = count_tiles(p, t->height);
+    int64_t wanted = count_wanted_parts(out, tiles, 2 * core_count(out->target));
+    int64_t parts = clamped(key_count(p) / (2 * t->width), 1, wanted);
+    launch *step = launch_tiles(out, kernel, tiles * parts, t, p->scalars[PRECISION] != 0);
+    int64_t staged = larger(tile_bytes(t, t->height, t->depth) + tile_bytes(t, t->width, t->depth),
+                            tile_bytes(t, columns, t->depth));
+    int64_t shares = t->height * tiling_columns(t, 1) / t->unit->lanes;
+    step->local_bytes =
+        larger(staged + tile_bytes(t, t->height, t->width), 4 * shares) + 4 * (t->height + 4);
+    finish_launch(out, step, wanted, parts);
+    return fits_arrays(p) && t->depth <= t->width && can_hold_tile(t, p, Q, t->height) &&
+           can_hold_tile(t, p, K, t->width) && can_hold_tile(t, p, V, columns);
+}
+
+enum { BLOCK_KEYS = 1 };
+enum { ITEM_QUERIES = 4 };
+
+// The work-items that share four queries: as few as have the registers for their results.
+static int64_t items_across(const problem *p, const target *on) {
+    return larger(power_of_two_above(divide_up(ITEM_QUERIES * p->layout.columns, most_sums(on))),
+                  8);
+}
+
+static bool suggest_local_keys(const problem *p, const target *on, int64_t *values) {
+    int64_t queries = smaller(power_of_two_above(query_count(p)), 64);
+    int64_t across = items_across(p, on);
+    values[GROUP_SIZE] = smaller(on->max_group_size, larger(queries / ITEM_QUERIES * across, 64));
+    values[BLOCK_KEYS] = most_sums(on) >= 64 ? 64 : 32;
+    return query_count(p) > 8;
+}
+
+static bool plan_local_keys(plan *out, const int *values) {
+    const problem *p = out->problem;
+    int64_t group_size = values[GROUP_SIZE];
+    int64_t down = group_size / items_across(p, out->target);
+    if (down < 2)
+        return false;
+    tiling t = {&lone_item_unit, group_size, down, down * ITEM_QUERIES, .depth = 16};
+    t.width = tiling_columns(&t, values[BLOCK_KEYS]);
+    // A work-item holds at most two pieces of the next values, unless that makes steps too short.
+    if (p->layout.columns * t.depth > 2 * group_size * piece_length(p, V))
+        t.depth = 8;
+    return plan_tiles(out, "local_keys", &t);
+}
+
+enum { BLOCK_QUERIES = BLOCK_KEYS + 1, TILE_DEPTH };
+
+// It is never the guess, since it has not been checked on any vendor's hardware.
+static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *values) {
+    int64_t group_size = on->vendor == NVIDIA && p->layout.columns <= 128 ? 128 : 256;
+    values[GROUP_SIZE] = smaller(on->max_group_size, group_size);
+    values[BLOCK_KEYS] = 64;
+    values[BLOCK_QUERIES] =
+        smaller(smaller(power_of_two_above(query_count(p)), 64),
+                most_sums(on) * values[GROUP_SIZE] / larger(p->layout.columns, 1));
+    values[TILE_DEPTH] = 32;
+    return false;
+}
+
+// It must round the weights, and so needs relaxed precision.
+static bool plan_matrix_tiles(plan *out, const int *values) {
+    const problem *p = out->problem;
+    tiling t = matrix_tiling(out->target, values[GROUP_SIZE], values[BLOCK_QUERIES],
+                             values[BLOCK_KEYS], values[TILE_DEPTH]);
+    int64_t sums = t.height * (t.width + tiling_columns(&t, p->layout.columns)) / t.group_size;
+    return p->scalars[PRECISION] != 0 && sums <= 3 * most_sums(out->target) &&
+           plan_tiles(out, "matrix_tiles", &t);
+}
+
+enum { GROUPS_PER_UNIT = 1 };
+
+static bool suggest_group_per_query(const problem *p, const target *on, int64_t *values) {
+    (void)p;
+    values[GROUP_SIZE] = smaller(on->max_group_size, 128);
+    values[GROUPS_PER_UNIT] = 4;
+    return true;
+}
+
+// The queries that share their keys are cut into as few sets as registers and local memory allow.
+static bool plan_group_per_query(plan *out, const int *values) {
+    const problem *p = out->problem;
+    const target *on = out->target;
+    int64_t held = piece_length(p, V);
+    int64_t value_items = power_of_two_above(divide_up(p->layout.columns, held));
+    int64_t group_size = larger(values[GROUP_SIZE], value_items);
+    int64_t query_bytes =
+        (5 * group_size + divide_up(key_depth(p), 32) * 32 + 4) * (int64_t)sizeof(float);
+    int64_t most = clamped(smaller(most_sums(on) / held, on->local_bytes / query_bytes), 1, 8);
+    int64_t sharers = query_count(p) * p->layout.extent[INNER_ROW - 1];
+    int64_t queries = divide_up(sharers, divide_up(sharers, most));
+    int64_t sets = p->layout.rows / sharers * divide_up(sharers, queries);
+    int64_t wanted = count_wanted_parts(out, sets, values[GROUPS_PER_UNIT] * core_count(on));
+    int64_t parts = clamped(divide_up(key_count(p), group_size), 1, wanted);
+    launch *step = plan_launch(out, "group_per_query",
+                               smaller(sets * parts, MAX_ITEMS + 1) * group_size, (int)group_size);
+    launch_aligned_vectors(step, p, 1, INNER_COLUMN);
+    launch_define(step, "HELD", held);
+    launch_define(step, "QUERIES", queries);
+    launch_define(step, "VALUE_ITEMS", value_items);
+    step->local_bytes = larger(queries, 3) * query_bytes;
+    finish_launch(out, step, wanted, parts);
+    return fits_arrays(p);
+}
+
+static const parameter block_keys = PARAMETER("block_keys", 8, 16, 32, 64, 128);
+static const parameter matrix_keys = PARAMETER("block_keys", 32, 64, 128);
+static const parameter block_queries = PARAMETER("block_queries", 16, 32, 64, 128);
+static const parameter tile_depth = PARAMETER("tile_depth", 16, 32, 64);
+
+const variant local_keys_variant = {
+    "local_keys", {&gpu_group_size_parameter, &block_keys}, suggest_local_keys, plan_local_keys,
+    FOR_GPUS,
+};
+const variant group_per_query_variant = {
+    "group_per_query",
+    {&gpu_group_size_parameter, &groups_per_unit_parameter},
+    suggest_group_per_query,
+    plan_group_per_query,
+    FOR_GPUS,
+};
+const variant matrix_attention_variant = {
+    "matrix_tiles",
+    {&gpu_group_size_parameter, &matrix_keys, &block_queries, &tile_depth},
+    suggest_matrix_tiles,
+    plan_matrix_tiles,
+    FOR_GPUS,
+    &needs_matrix_unit,
+    .generation = 1,
+};
