@@ -1,8 +1,8 @@
 // Races the guess, the tuned choice and a plain copy of as many bytes.
 #include "base/error.h"
-#include "report.h"
 #include "runtime/dispatch.h"
 #include "runtime/problem/problem_text.h"
+#include "table.h"
 #include "tune/race.h"
 
 static const column columns[] = {
@@ -85,5 +85,5 @@ static ocellus_status bench_problem(ocellus_context *ctx, const problem *p, json
 
 exit_code command_bench(request *r) {
     return r->latency ? command_bench_latency(r)
-                      : report_each_problem(r, "benchmarks", columns, bench_problem);
+                      : table_of_problems(r, "benchmarks", columns, bench_problem);
 }

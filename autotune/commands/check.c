@@ -2,9 +2,9 @@
 // happens in a worker, so that a kernel which crashes or hangs costs only its own row.
 #include "base/error.h"
 #include "platform/process.h"
-#include "report.h"
 #include "runtime/dispatch.h"
 #include "runtime/problem/problem_text.h"
+#include "table.h"
 #include "tune/bars.h"
 #include "worker/inquiry.h"
 
@@ -27,7 +27,7 @@ typedef struct checker {
     worker_link worker;
     double trial_limit;
     const problem *loaded; // In the worker, if that lives.
-    report out;
+    table out;
     int passed, skipped;
     json_t *failures; // Their rows.
 } checker;
@@ -75,7 +75,7 @@ static bool check_choice(checker *c, const problem *p, const choice *taken, bool
         c->skipped++;
     else
         json_array_append(c->failures, row);
-    report_row(&c->out, row);
+    table_row(&c->out, row);
 
     if (strcmp(result, "wrong") != 0 || barred_has(&c->ctx->barred, p->op, taken->variant))
         return false;
@@ -146,7 +146,7 @@ exit_code command_check(request *r) {
         .ctx = r->ctx,
         .worker = {.device = r->device, .deadline = INFINITY, .is_heard = true},
         .trial_limit = r->trial_limit > 0 ? r->trial_limit : DEFAULT_TRIAL_LIMIT,
-        .out = report_begin(r, "checks", columns),
+        .out = table_begin(r, "checks", columns),
         .failures = json_array(),
     };
     for (int i = 0; i < r->work.count; i++)
@@ -156,7 +156,7 @@ exit_code command_check(request *r) {
         json_object_set_new(c.out.document, "barred", bars_list(r->ctx));
     else
         print_summary(&c);
-    report_end(&c.out);
+    table_end(&c.out);
     bool is_right = json_array_size(c.failures) == 0 && c.passed > 0;
     json_decref(c.failures);
     return is_right ? EXIT_OK : EXIT_WRONG;

@@ -1,6 +1,6 @@
 #include "base/error.h"
-#include "report.h"
 #include "runtime/store/entry_file.h"
+#include "table.h"
 #include "tune/descriptions.h"
 
 static const column columns[] = {
@@ -38,9 +38,9 @@ exit_code command_devices(request *r) {
     if (device_select(&(ocellus_context_options)OCELLUS_CONTEXT_OPTIONS_INIT, &chosen) !=
         OCELLUS_OK)
         complain("%s", ocellus_last_error());
-    report out = report_begin(r, "devices", columns);
+    table out = table_begin(r, "devices", columns);
     for (int i = 0; i < count; i++)
-        report_row(&out, describe(i, chosen.info.id, r->json));
-    report_end(&out);
+        table_row(&out, describe(i, chosen.info.id, r->json));
+    table_end(&out);
     return EXIT_OK;
 }

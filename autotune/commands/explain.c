@@ -1,11 +1,11 @@
 #include "runtime/explain.h"
 #include "base/error.h"
 #include "program_files.h"
-#include "report.h"
 #include "runtime/dispatch.h"
 #include "runtime/problem/problem_text.h"
 #include "runtime/tensor/dtype.h"
 #include "runtime/tensor/geometry.h"
+#include "table.h"
 
 #include <stdio.h>
 
@@ -120,17 +120,17 @@ static void print(const json_t *row) {
 }
 
 exit_code command_explain(request *r) {
-    report out = report_begin(r, "explanations", (const column[]){{0}});
+    table out = table_begin(r, "explanations", (const column[]){{0}});
     ocellus_status status = OCELLUS_OK;
     for (int i = 0; i < r->work.count && status == OCELLUS_OK; i++) {
         json_t *row = NULL;
         status = describe(r, &r->work.items[i].problem, &row);
         if (status == OCELLUS_OK && r->json)
-            report_row(&out, json_incref(row));
+            table_row(&out, json_incref(row));
         else if (status == OCELLUS_OK)
             print(row);
         json_decref(row);
     }
-    report_end(&out);
+    table_end(&out);
     return status == OCELLUS_OK ? EXIT_OK : give_up(EXIT_STORAGE);
 }

@@ -1,10 +1,10 @@
 // `bench --latency`: what a call costs the host, the first time and when it is warm.
 #include "base/error.h"
 #include "platform/clock.h"
-#include "report.h"
 #include "runtime/dispatch.h"
 #include "runtime/plan/execute.h"
 #include "runtime/problem/problem_text.h"
+#include "table.h"
 #include "tune/fixture.h"
 #include "tune/statistics.h"
 
@@ -91,7 +91,7 @@ static ocellus_status time_problem(ocellus_context *ctx, const problem *p, json_
 }
 
 exit_code command_bench_latency(request *r) {
-    exit_code code = report_each_problem(r, "latencies", columns, time_problem);
+    exit_code code = table_of_problems(r, "latencies", columns, time_problem);
     if (!r->json)
         printf("Creating the context took %s, with the driver's start-up.\n",
                seconds_text(r->context_seconds).chars);

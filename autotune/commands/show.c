@@ -1,4 +1,4 @@
-#include "report.h"
+#include "table.h"
 #include "tune/bars.h"
 
 #include <stdio.h>
@@ -18,7 +18,7 @@ static const char *state_of(const stored_choice *stored) {
 exit_code command_show(request *r) {
     if (r->ctx->ignores_tuning)
         context_reload_choices(r->ctx);
-    report out = report_begin(r, "choices", columns);
+    table out = table_begin(r, "choices", columns);
     int count = 0;
     for (const catalog_entry *entry = catalog; entry->op; entry++) {
         const operator_records *of_op = store_records_of(&r->ctx->choices, entry->op);
@@ -29,7 +29,7 @@ exit_code command_show(request *r) {
             json_object_del(row, "seconds");
             json_object_set_new(row, "state", json_string(state_of(stored)));
             json_object_set_new(row, "note", json_string(stored->stale));
-            report_row(&out, row);
+            table_row(&out, row);
         }
     }
     if (out.document) {
@@ -39,6 +39,6 @@ exit_code command_show(request *r) {
         printf("%d stored in %s\n", count, r->ctx->folder.chars);
         bars_print(r->ctx);
     }
-    report_end(&out);
+    table_end(&out);
     return EXIT_OK;
 }

@@ -1,6 +1,6 @@
 #include "base/error.h"
-#include "report.h"
 #include "runtime/problem/problem_text.h"
+#include "table.h"
 #include "tune/compact.h"
 #include "tune/journal.h"
 #include "tune/statistics.h"
@@ -79,17 +79,17 @@ static json_t *row_of(const job *j) {
 }
 
 static exit_code summarize(const request *r, const job *jobs, int count) {
-    report out = report_begin(r, "problems", columns);
+    table out = table_begin(r, "problems", columns);
     int open = 0;
     int failed = 0;
     int skipped = 0;
     for (const job *j = jobs; j < jobs + count; j++) {
-        report_row(&out, row_of(j));
+        table_row(&out, row_of(j));
         open += !j->abandoned && !job_is_finished(j);
         failed += j->abandoned && !j->is_unsupported;
         skipped += j->abandoned && j->is_unsupported;
     }
-    report_end(&out);
+    table_end(&out);
     if (open > 0)
         printf("%s with %d of %d searches open. The same command%s goes on from here.\n",
                interruption() ? "Interrupted" : "The budget ran out", open, count,

@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "platform/clock.h"
-#include "report.h"
 #include "runtime/problem/problem_text.h"
+#include "table.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -18,6 +18,6 @@ typedef struct job {
     char *abandoned;     // Why the problem cannot be tuned, or NULL.
     bool is_unsupported; // The reason is a limit of the device, which is not a failure.
 
-    // From the last final, for the report; 0 if unknown.
+    // From the last final, for the summary; 0 if unknown.
     double seconds, guess_seconds, final_copy_seconds;
 } job;

@@ -22,19 +22,19 @@ typedef struct column {
     int width; // Negative to align on the left.
 } column;
 
-typedef struct report {
+typedef struct table {
     const column *columns; // Ends with an empty one.
-    json_t *document;      // NULL if a table is printed.
+    json_t *document;      // NULL if the rows are printed as text.
     json_t *rows;
-} report;
+} table;
 
 // Starts with the request's device, if there is one. JSON has the rows under `name`.
-report report_begin(const request *r, const char *name, const column *columns);
+table table_begin(const request *r, const char *name, const column *columns);
 
-// Takes over the row. In a table, a "note" in it is printed on a line below.
-void report_row(report *out, json_t *row);
+// Takes over the row. As text, a "note" in it is printed on a line below.
+void table_row(table *out, json_t *row);
 
-void report_end(report *out);
+void table_end(table *out);
 
 // A row for a problem that could not be run, with the last error as its note.
 json_t *row_of_failure(const problem *p, ocellus_status status);
@@ -42,7 +42,7 @@ json_t *row_of_failure(const problem *p, ocellus_status status);
 // As "1.25 ms".
 text seconds_text(double seconds);
 
-// Reports a row for each of the request's problems. It fails if one failed, or all were skipped.
-exit_code report_each_problem(request *r, const char *name, const column *columns,
-                              ocellus_status (*make_row)(ocellus_context *ctx, const problem *p,
-                                                         json_t **row));
+// Prints a row for each of the request's problems. It fails if one failed, or all were skipped.
+exit_code table_of_problems(request *r, const char *name, const column *columns,
+                            ocellus_status (*make_row)(ocellus_context *ctx, const problem *p,
+                                                       json_t **row));

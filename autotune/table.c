@@ -1,4 +1,4 @@
-#include "report.h"
+#include "table.h"
 
 #include "runtime/problem/problem_text.h"
 #include "runtime/store/entry_file.h"
@@ -49,8 +49,8 @@ static void print_cell(const column *c, const char *cell) {
     printf("%*s%s", c[1].heading ? c->width : 0, cell, c[1].heading ? "  " : "\n");
 }
 
-report report_begin(const request *r, const char *name, const column *columns) {
-    report out = {.columns = columns};
+table table_begin(const request *r, const char *name, const column *columns) {
+    table out = {.columns = columns};
     const ocellus_device_info *info = r->dev ? &r->dev->info : NULL;
     if (r->json) {
         out.rows = json_array();
@@ -65,7 +65,7 @@ report report_begin(const request *r, const char *name, const column *columns) {
     return out;
 }
 
-void report_row(report *out, json_t *row) {
+void table_row(table *out, json_t *row) {
     if (out->document) {
         json_array_append_new(out->rows, row);
         return;
@@ -78,7 +78,7 @@ void report_row(report *out, json_t *row) {
     json_decref(row);
 }
 
-void report_end(report *out) {
+void table_end(table *out) {
     if (!out->document)
         return;
     json_dumpf(out->document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
@@ -92,20 +92,20 @@ json_t *row_of_failure(const problem *p, ocellus_status status) {
                      status == OCELLUS_UNSUPPORTED ? "skipped" : "failed", "note", note);
 }
 
-exit_code report_each_problem(request *r, const char *name, const column *columns,
-                              ocellus_status (*make_row)(ocellus_context *ctx, const problem *p,
-                                                         json_t **row)) {
-    report out = report_begin(r, name, columns);
+exit_code table_of_problems(request *r, const char *name, const column *columns,
+                            ocellus_status (*make_row)(ocellus_context *ctx, const problem *p,
+                                                       json_t **row)) {
+    table out = table_begin(r, name, columns);
     int done = 0;
     int skipped = 0;
     for (int i = 0; i < r->work.count; i++) {
         const problem *p = &r->work.items[i].problem;
         json_t *row = NULL;
         ocellus_status status = make_row(r->ctx, p, &row);
-        report_row(&out, status == OCELLUS_OK ? row : row_of_failure(p, status));
+        table_row(&out, status == OCELLUS_OK ? row : row_of_failure(p, status));
         done += status == OCELLUS_OK;
         skipped += status == OCELLUS_UNSUPPORTED;
     }
-    report_end(&out);
+    table_end(&out);
     return done > 0 && done + skipped == r->work.count ? EXIT_OK : EXIT_WRONG;
 }
