@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-if [[ -z ${ONEDNN_LIBRARY-} ]]; then
+if [[ -z ${ONEDNN_LIBRARY-} && $* != *--torch-device* ]]; then
     export ONEDNN_LIBRARY=$PWD/build/onednn/lib/libdnnl.so
     if [[ ! -e $ONEDNN_LIBRARY ]]; then
         command -v micromamba >/dev/null || {
@@ -20,7 +20,6 @@ build/python/bin/pip install --quiet --requirement tests/peers/requirements.txt
 
 export COMPARISON_FOLDER=$PWD/build/comparison
 export OCELLUS_CACHE_DIR=${OCELLUS_CACHE_DIR:-$COMPARISON_FOLDER/cache}
-mkdir -p "$COMPARISON_FOLDER"
 
 threads=$(nproc)
 export OMP_NUM_THREADS=$threads POCL_MAX_PTHREAD_COUNT=$threads

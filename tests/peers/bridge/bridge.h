@@ -16,7 +16,7 @@ EXPORTED void trial_close(trial *t);
 // choices.
 EXPORTED const char *trial_describe(trial *t);
 
-// Each of these runs from the call to its completion.
+// Each of these enqueues its work, which ocellus_finish waits for.
 EXPORTED ocellus_status trial_call(trial *t); // As a program would, with what tuning has stored.
 EXPORTED ocellus_status trial_run(trial *t, const char *choice_words);
 EXPORTED ocellus_status trial_copy(trial *t, bool by_driver);

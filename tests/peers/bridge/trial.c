@@ -90,15 +90,13 @@ const char *trial_describe(trial *t) {
 }
 
 ocellus_status trial_call(trial *t) {
-    TRY(fixture_call(&t->data));
-    return ocellus_finish(t->data.ctx);
+    return fixture_call(&t->data);
 }
 
 static ocellus_status run_plan(ocellus_context *ctx, const plan *steps) {
     ready_plan ready;
     TRY(execute_prepare(ctx, steps, &ready));
-    TRY(execute_enqueue(ctx, &ready, NULL));
-    return ocellus_finish(ctx);
+    return execute_enqueue(ctx, &ready, NULL);
 }
 
 ocellus_status trial_run(trial *t, const char *choice_words) {
@@ -114,8 +112,7 @@ ocellus_status trial_run(trial *t, const char *choice_words) {
 ocellus_status trial_copy(trial *t, bool by_driver) {
     if (!by_driver)
         return run_plan(t->data.ctx, &t->copy.steps);
-    TRY(plain_copy_enqueue_command(t->data.ctx, &t->copy, NULL));
-    return ocellus_finish(t->data.ctx);
+    return plain_copy_enqueue_command(t->data.ctx, &t->copy, NULL);
 }
 
 ocellus_status trial_clblast(trial *t) {
@@ -123,14 +120,13 @@ ocellus_status trial_clblast(trial *t) {
     const ocellus_tensor *b = a + 1;
     const ocellus_tensor *c = a + 2;
     bool is_transposed = b->strides[1] != 1;
-    TRY(OPENCL(CLBlastSgemm, CLBlastLayoutRowMajor, CLBlastTransposeNo,
-               is_transposed ? CLBlastTransposeYes : CLBlastTransposeNo, (size_t)c->shape[0],
-               (size_t)c->shape[1], (size_t)a->shape[1], 1, a->buffer,
-               (size_t)a->offset / sizeof(float), (size_t)a->strides[0], b->buffer,
-               (size_t)b->offset / sizeof(float), (size_t)b->strides[is_transposed], 0, c->buffer,
-               (size_t)c->offset / sizeof(float), (size_t)c->strides[0], &t->data.ctx->queue,
-               NULL));
-    return ocellus_finish(t->data.ctx);
+    return OPENCL(CLBlastSgemm, CLBlastLayoutRowMajor, CLBlastTransposeNo,
+                  is_transposed ? CLBlastTransposeYes : CLBlastTransposeNo, (size_t)c->shape[0],
+                  (size_t)c->shape[1], (size_t)a->shape[1], 1, a->buffer,
+                  (size_t)a->offset / sizeof(float), (size_t)a->strides[0], b->buffer,
+                  (size_t)b->offset / sizeof(float), (size_t)b->strides[is_transposed], 0,
+                  c->buffer, (size_t)c->offset / sizeof(float), (size_t)c->strides[0],
+                  &t->data.ctx->queue, NULL);
 }
 
 ocellus_status trial_reset(trial *t) {

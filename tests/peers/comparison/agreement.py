@@ -32,7 +32,8 @@ def error_of_samples(ours, theirs):
 
 
 def require_agreement(operator, ours, theirs, peer):
-    for name, tensor in theirs.items():
+    for name, result in theirs.items():
+        tensor = result.cpu()
         if operator == "random_permutation":
             error = error_of_values(ours[name].sort().values, tensor.sort().values)
         elif operator == "dropout" or operator.startswith("random_"):

@@ -1,6 +1,7 @@
-"""Compares Ocellus with PyTorch, oneDNN and CLBlast. ../compare.sh sets up what this needs."""
+"""Compares Ocellus with PyTorch, oneDNN and CLBlast. ../compare.sh sets up what this needs.
 
-import dnnl  # isort: skip (It must come before PyTorch.)
+With --torch-device it also runs by itself, given PyTorch, NumPy and what the build has made.
+"""
 
 import argparse
 import datetime
@@ -9,19 +10,15 @@ import os
 import re
 import subprocess
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
-import torch
-from gpt2 import compare_gpt2
-from operators import compare_operator
-from ours import Bridge
-from problems import FAMILIES
+from gpu_problems import GPU_FAMILIES
+from problems import FAMILIES, family_of_each
 from publish import publish, write_report
 from scores import progress_line
+from tables import setup_text
 
-ROOT = Path(__file__).parents[3]
-AUTOTUNE = ROOT / "build/bin/ocellus-autotune"
+ROOT = Path(__file__).resolve().parents[3]
 
 
 def at_least(least):
@@ -33,6 +30,18 @@ def at_least(least):
     return count
 
 
+def torch_device(text):
+    if not re.fullmatch(r"cpu|cuda(:(0|[1-9]\d?))?", text):
+        raise argparse.ArgumentTypeError(f"{text} is not cuda, cuda:N or cpu")
+    return text
+
+
+def existing_file(text):
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"there is no file {text}")
+    return Path(text).absolute()
+
+
 def read_options():
     parser = argparse.ArgumentParser(prog="compare.sh", description=__doc__.split(". ")[0])
     add = parser.add_argument
@@ -41,7 +50,18 @@ def read_options():
     add("--tune", metavar="SECONDS", type=at_least(0), default=1500, help="1500; 0 skips tuning")
     add("--publish", action="store_true", help="also rewrite the manual's figures and the README's")
     add("--again", action="store_true", help="measure nothing, and report the last run again")
+    add(
+        "--torch-device",
+        metavar="DEVICE",
+        type=torch_device,
+        help="run the problems for a GPU, beside PyTorch alone on cuda, cuda:N or, as a test, cpu",
+    )
+    for name, path in ("autotune", "bin/ocellus-autotune"), ("bridge", "lib/libpeers_bridge.so"):
+        default = str(ROOT / "build" / path)
+        add(f"--{name}", metavar="FILE", type=existing_file, default=default, help=f"build/{path}")
     options = parser.parse_args()
+    if options.torch_device and options.publish:
+        parser.error("only the comparison on a CPU can be published")
     if options.only and options.publish:
         parser.error("only a whole comparison can be published")
     return options
@@ -51,70 +71,77 @@ def output_of(*command):
     return subprocess.check_output(command, text=True).strip()
 
 
-def describe_setup(rounds):
-    devices = json.loads(output_of(AUTOTUNE, "devices", "--json"))["devices"]
+def choose_comparison(options):
+    """It imports only the peers that will run, and oneDNN must be loaded before PyTorch is."""
+    if options.torch_device:
+        from gpu import GpuComparison
+
+        return GpuComparison(options.torch_device)
+    from cpu import CpuComparison
+
+    return CpuComparison()
+
+
+def describe_setup(comparison, options):
+    devices = json.loads(output_of(options.autotune, "devices", "--json"))["devices"]
     device = next(device for device in devices if device["default"])
-    if device["type"] != "CPU":
-        sys.exit("The peers run on the CPU. Name a CPU device in OCELLUS_DEVICE.")
-    if device["compute_units"] != torch.get_num_threads():
-        sys.exit(
-            f"The device has {device['compute_units']} threads, "
-            f"but the peers have {torch.get_num_threads()}."
-        )
     return {
         "date": str(datetime.date.today()),
-        "processor": re.search(r"model name\s*: (.*)|$", Path("/proc/cpuinfo").read_text())[1]
-        or device["name"],
-        "instructions": torch.backends.cpu.get_cpu_capability(),
-        "threads": device["compute_units"],
-        "rounds": rounds,
+        **comparison.describe(device),
+        "rounds": options.rounds,
         "versions": {
-            "Ocellus": output_of(AUTOTUNE, "--version").split()[-1],
+            "Ocellus": output_of(options.autotune, "--version").split()[-1],
             device["platform"]: device["driver"],
-            "PyTorch": version("torch"),
-            "transformers": version("transformers"),
-            "oneDNN": dnnl.version(),
-            "CLBlast": output_of("pkg-config", "--modversion", "clblast"),
+            **comparison.versions(),
         },
     }
 
 
-def tune(lines, seconds):
+def tune(lines, options):
     workload = "\n".join(line for line in lines if not line.startswith("gpt2"))
-    if seconds and workload:
-        command = AUTOTUNE, "tune", "--workload", "-", "--budget", str(seconds)
-        subprocess.run(command, input=workload, text=True, check=True)
+    if options.tune and workload:
+        command = options.autotune, "tune", "--workload", "-", "--budget", str(options.tune)
+        tuner = subprocess.run(command, input=workload, text=True, check=False)
+        # The status 1 means that some problem failed, which a GPU's run reports in its turn.
+        if not (options.torch_device and tuner.returncode == 1):
+            tuner.check_returncode()
 
 
 def measure(options):
+    families = GPU_FAMILIES if options.torch_device else FAMILIES
     family_of = {
         line: family
-        for family in FAMILIES
-        for line in family.large + family.others
+        for line, family in family_of_each(families).items()
         if any(text in line for text in options.only or [""])
     }
     if not family_of:
         sys.exit(f"No problem has {' or '.join(options.only)} in it.")
-    run = {"setup": describe_setup(options.rounds), "results": {}}
-    tune(family_of, options.tune)
-    bridge = Bridge(ROOT / "build/lib/libpeers_bridge.so")
+    comparison = choose_comparison(options)
+    from ours import Bridge  # This imports PyTorch.
+
+    run = {"setup": describe_setup(comparison, options), "results": {}, "failures": {}}
+    if options.torch_device:
+        print(setup_text(run["setup"]), flush=True)
+    tune(family_of, options)
+    bridge = Bridge(options.bridge)
     for line, family in family_of.items():
+        with_copy = family.shows_copy or "copy" in family.targets
         try:
-            if line.startswith("gpt2"):
-                result = compare_gpt2(bridge, line, options.rounds)
-            else:
-                with_copy = family.shows_copy or "copy" in family.targets
-                result = compare_operator(bridge, line, options.rounds, with_copy)
+            run["results"][line] = comparison.compare(bridge, line, options.rounds, with_copy)
         except RuntimeError as error:
-            sys.exit(f"{line}: {error}")
-        run["results"][line] = result
-        print(progress_line(line, result), flush=True)
+            if not options.torch_device:
+                sys.exit(f"{line}: {error}")
+            run["failures"][line] = str(error)
+            print(f"{line}: {error}", file=sys.stderr)
+        else:
+            print(progress_line(line, run["results"][line]), flush=True)
     return run
 
 
 def main():
     options = read_options()
-    folder = Path(os.environ["COMPARISON_FOLDER"])
+    folder = Path(os.environ.get("COMPARISON_FOLDER", ROOT / "build/comparison"))
+    folder.mkdir(parents=True, exist_ok=True)
     record = folder / "results.json"
     if not options.again:
         record.write_text(json.dumps(measure(options)))
@@ -122,6 +149,8 @@ def main():
         sys.exit("There is no earlier run to report.")
     run = json.loads(record.read_text())
     print(write_report(run, folder))
+    if run.get("failures"):
+        sys.exit(1)
     if options.publish:
         publish(run, ROOT)
 

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import torch
 from inputs import fill_inputs
+from rounds import batch
 
 TYPES = {
     "f32": torch.float32,
@@ -20,6 +21,7 @@ TYPES = {
 
 SIGNATURES = {
     "ocellus_context_create": (c_int, c_void_p, c_void_p),
+    "ocellus_finish": (c_int, c_void_p),
     "ocellus_last_error": (c_char_p,),
     "trial_open": (c_void_p, c_void_p, c_char_p),
     "trial_close": (None, c_void_p),
@@ -49,6 +51,9 @@ class Bridge:
         if failed:
             raise RuntimeError(self.c.ocellus_last_error().decode())
 
+    def finish(self):
+        self.check(self.c.ocellus_finish(self.context))
+
 
 def view(tensor, when):
     dtype = TYPES[tensor["dtype"]]
@@ -74,17 +79,22 @@ class Trial:
     def close(self):
         self.bridge.c.trial_close(self.handle)
 
-    def arguments(self):
-        """The scalars, and a fresh copy of each tensor, for a peer to work on."""
-        tensors = {name: view(t, "before").clone() for name, t in self.facts.tensors.items()}
-        return self.facts.scalars | tensors
+    def arguments(self, device):
+        """The scalars, and a fresh copy of each tensor on a device, for a peer to work on."""
+        tensors = self.facts.tensors.items()
+        copies = {name: view(t, "before").to(device, copy=True) for name, t in tensors}
+        return self.facts.scalars | copies
 
     def function(self, name, *arguments):
         call = partial(getattr(self.bridge.c, f"trial_{name}"), self.handle, *arguments)
         return lambda: self.bridge.check(call())
 
-    def results_of(self, run, are_ours):
+    def timed(self, enqueue, calls):
+        return batch(enqueue, self.bridge.finish, calls)
+
+    def results_of(self, enqueue, are_ours):
         self.function("reset")()
-        run()
+        enqueue()
+        self.bridge.finish()
         self.function("collect", are_ours)()
         return self.outputs

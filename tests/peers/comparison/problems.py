@@ -18,6 +18,15 @@ class Family:
     shows_copy: bool = False  # Although no target is a share of one.
 
 
+def family_of_each(families):
+    """Maps each problem to the first family that has it."""
+    found = {}
+    for family in families:
+        for line in family.large + family.others:
+            found.setdefault(line, family)
+    return found
+
+
 NEAR_COPY = {BEST: 1, "copy": 0.85}
 CHANNELS_LAST = "32x96x55x55/290400,1,5280,96"
 

@@ -3,18 +3,35 @@
 import re
 import sys
 
-from chart import draw_chart
 from problems import FAMILIES
-from tables import full_report, guess_text, headline, target_table
+from tables import (
+    full_report,
+    gpu_report,
+    gpu_summary,
+    guess_text,
+    headline,
+    is_gpu_setup,
+    target_table,
+)
+
+
+def write_chart(run, path):
+    from chart import draw_chart  # A GPU's report has no chart, and so needs no Matplotlib.
+
+    draw_chart(run, path)
 
 
 def write_report(run, folder):
     """Returns its summary."""
     page = folder / "comparison.md"
-    page.write_text(full_report(run) + "\n")
-    draw_chart(run, folder / "comparison.svg")
-    results = run["results"]
-    return f"\n{target_table(results)}\n\n{guess_text(results)}\n\nThe whole report is {page}"
+    if is_gpu_setup(run["setup"]):
+        report, summary = gpu_report(run), gpu_summary(run)
+    else:
+        results = run["results"]
+        report, summary = full_report(run), f"{target_table(results)}\n\n{guess_text(results)}"
+        write_chart(run, folder / "comparison.svg")
+    page.write_text(report + "\n")
+    return f"\n{summary}\n\nThe whole report is {page}"
 
 
 def replace_block(page, text):
@@ -32,4 +49,4 @@ def publish(run, root):
         sys.exit("The last run left out some problems, so it cannot be published.")
     replace_block(root / "docs/figures.md", full_report(run))
     replace_block(root / "README.md", headline(run))
-    draw_chart(run, root / "docs/comparison.svg")
+    write_chart(run, root / "docs/comparison.svg")

@@ -25,11 +25,11 @@ def layer_norm(x, weight, bias, epsilon, **_):
 
 def layer_norm_backward(dy, x, weight, mean, rstd, **_):
     statistics = mean[:, None], rstd[:, None]
-    # With f32 statistics beside a 16-bit x, it wants f32 weights as well.
-    weight = weight.float()
-    # It sums 16-bit columns in 16 bits, which leaves those sums wrong by a quarter and more.
+    # On a CPU it wants f32 weights beside f32 statistics, whatever the type of x.
+    weight = weight.float() if x.is_cpu else weight
+    # There it also sums 16-bit columns in 16 bits, which leaves them wrong by a quarter and more.
     yield named(
-        "dx dweight dbias" if x.dtype == torch.float32 else "dx",
+        "dx" if x.is_cpu and x.dtype != torch.float32 else "dx dweight dbias",
         lambda: aten.native_layer_norm_backward(
             dy, x, weight.shape, *statistics, weight, weight, [True] * 3
         ),

@@ -15,6 +15,17 @@ def wait_until_idle():
             return
 
 
+def batch(enqueue, wait, calls):
+    """A function to time, which enqueues some calls and returns when the device has done them."""
+
+    def run():
+        for _ in range(calls):
+            enqueue()
+        wait()
+
+    return run
+
+
 def seconds_of(run):
     start = time.perf_counter()
     run()

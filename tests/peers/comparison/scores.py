@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from statistics import geometric_mean, median
 
-from problems import BEST, FAMILIES, Family
+from problems import BEST, Family
 from rounds import speedup
 
-RIVALS = "PyTorch", "oneDNN", "CLBlast", "copy"
+PEERS = "PyTorch", "oneDNN", "CLBlast"
 LEAST_SHARE_OF_TARGET = 0.7
 SLOWEST_GUESS = 1.2
 
@@ -22,6 +22,10 @@ def ratio(result, rival):
 def guess_ratio(result):
     """The guess's time over the tuned choice's, or None if the problem was not tuned."""
     return ratio(result, "guess") or (1.0 if result["is_tuned"] else None)
+
+
+def guess_ratios(results):
+    return [known for result in results.values() if (known := guess_ratio(result))]
 
 
 def milliseconds(result):
@@ -54,8 +58,8 @@ class Score:
         return f"Missed on {low} of {len(self.ratios)} shapes" if low else "Met"
 
 
-def scores(results):
-    for family in FAMILIES:
+def scores(results, families):
+    for family in families:
         for rival, target in family.targets.items():
             ratios = [ratio(results[line], rival) for line in family.large if line in results]
             if ratios := [known for known in ratios if known]:

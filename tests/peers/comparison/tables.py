@@ -3,8 +3,9 @@
 import textwrap
 from statistics import geometric_mean
 
-from problems import FAMILIES
-from scores import RIVALS, SLOWEST_GUESS, guess_ratio, milliseconds, ratio, scores
+from gpu_problems import GPU_FAMILIES, GPU_SLOWEST_GUESS
+from problems import FAMILIES, family_of_each
+from scores import PEERS, SLOWEST_GUESS, guess_ratio, guess_ratios, milliseconds, ratio, scores
 
 
 def table(headings, rows):
@@ -21,31 +22,36 @@ def figure(value):
     return "" if value is None else f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f}"
 
 
+def is_gpu_setup(setup):
+    return "torch_device" in setup
+
+
 def setup_text(setup):
     versions = ", ".join(f"{name} {number}" for name, number in setup["versions"].items())
+    if is_gpu_setup(setup):
+        where = f"with Ocellus on {setup['opencl_device']} and PyTorch on {setup['torch_device']}"
+    else:
+        where = f"on {setup['threads']} threads of {setup['processor']} ({setup['instructions']})"
     return paragraph(
-        f"Measured on {setup['date']}, on {setup['threads']} threads of {setup['processor']} "
-        f"({setup['instructions']}), in {setup['rounds']} rounds. Versions: {versions}."
+        f"Measured on {setup['date']}, {where}, in {setup['rounds']} rounds. Versions: {versions}."
     )
 
 
-def target_table(results):
+def target_row(name, rival, ratios, target, verdict):
+    span = f"{figure(min(ratios))} to {figure(max(ratios))}"
+    return [name, rival, figure(geometric_mean(ratios)), span, target, verdict]
+
+
+def target_table(results, families=FAMILIES, more_rows=()):
     rows = [
-        [
-            score.family.name,
-            score.rival,
-            figure(score.mean),
-            f"{figure(min(score.ratios))} to {figure(max(score.ratios))}",
-            f"{score.target:g}",
-            score.verdict,
-        ]
-        for score in scores(results)
+        target_row(score.family.name, score.rival, score.ratios, f"{score.target:g}", score.verdict)
+        for score in scores(results, families)
     ]
-    return table(["Family", "Beside", "Mean", "Range", "Target", "Verdict"], rows)
+    return table(["Family", "Beside", "Mean", "Range", "Target", "Verdict"], [*rows, *more_rows])
 
 
 def guess_text(results):
-    ratios = [known for result in results.values() if (known := guess_ratio(result))]
+    ratios = guess_ratios(results)
     if not ratios:
         return "No problem was tuned."
     return paragraph(
@@ -55,19 +61,18 @@ def guess_text(results):
     )
 
 
-def problem_table(results):
+def problem_table(results, families=FAMILIES, peers=PEERS):
     rows = [
         [
             f"`{line}`" + ("" if line in family.large else " †"),
             figure(milliseconds(result)),
-            *(figure(ratio(result, rival)) for rival in RIVALS),
+            *(figure(ratio(result, rival)) for rival in (*peers, "copy")),
             figure(guess_ratio(result)),
         ]
-        for family in FAMILIES
-        for line in family.large + family.others
+        for line, family in family_of_each(families).items()
         if (result := results.get(line))
     ]
-    return table(["Problem", "ms", *RIVALS[:-1], "Copy", "Guess"], rows)
+    return table(["Problem", "ms", *peers, "Copy", "Guess"], rows)
 
 
 def full_report(run):
@@ -83,10 +88,27 @@ def full_report(run):
     return "\n\n".join(parts)
 
 
+def gpu_summary(run):
+    results, more_rows = run["results"], []
+    if ratios := guess_ratios(results):
+        name = f"The guess's time, on {len(ratios)} of {len(results)} problems"
+        verdict = "Met" if geometric_mean(ratios) <= GPU_SLOWEST_GUESS else "Missed"
+        more_rows = [target_row(name, "tuned", ratios, f"{GPU_SLOWEST_GUESS} at most", verdict)]
+    parts = [setup_text(run["setup"]), target_table(results, GPU_FAMILIES, more_rows)]
+    if not ratios:
+        parts.append("No problem was tuned.")
+    parts += [f"Failed, and in no mean: `{line}`: {why}" for line, why in run["failures"].items()]
+    return "\n\n".join(parts)
+
+
+def gpu_report(run):
+    return f"{gpu_summary(run)}\n\n{problem_table(run['results'], GPU_FAMILIES, ['PyTorch'])}"
+
+
 def headline(run):
     """A line for each family, beside the peers alone."""
     rows = {}
-    for score in scores(run["results"]):
+    for score in scores(run["results"], FAMILIES):
         if score.rival != "copy":
             mean = f"{score.mean:.{2 if score.mean < 1.2 else 1 if score.mean < 10 else 0}f}"
             rows.setdefault(score.family.name, []).append(f"{mean}x {score.rival}")
