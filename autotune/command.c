@@ -42,7 +42,8 @@ static const char help[] =
     "  --fresh                Forget what was found before: tune's trials, or check's bars.\n"
     "  --trial-limit SECONDS  Give up on one candidate after this long. The default is a\n"
     "                         quarter of the budget, from 5 to 60, and 120 for check.\n"
-    "  --every-variant        Make check run each variant, and not just what a call takes.\n"
+    "  --every-variant        Make check and explain take each variant, not just what a call "
+    "takes.\n"
     "  --foreign-variants     Make tune and check --every-variant include the variants that are\n"
     "                         made for another kind of device.\n"
     "  --latency              Make bench time the host: a first call, and a warm one.\n"
@@ -112,7 +113,8 @@ static const command commands[] = {
          BIT(FOREIGN_VARIANTS)},
     {"bench", command_bench, BENCHMARKS, ON_PROBLEMS | BIT(JSON) | BIT(LATENCY)},
     {"show", command_show, NOTHING, BIT(DEVICE) | BIT(JSON)},
-    {"explain", command_explain, PROBLEMS, ON_PROBLEMS | BIT(JSON) | BIT(AS) | BIT(SOURCE)},
+    {"explain", command_explain, PROBLEMS,
+     ON_PROBLEMS | BIT(JSON) | BIT(AS) | BIT(SOURCE) | BIT(EVERY_VARIANT)},
     {"export", command_export, ONE_FILE, BIT(DEVICE)},
     {"import", command_import, ONE_FILE, BIT(DEVICE)},
     {"clear", command_clear, NOTHING, BIT(DEVICE)},

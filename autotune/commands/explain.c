@@ -67,32 +67,22 @@ static json_int_t aligned_input_bytes(const problem *p) {
     return bytes;
 }
 
-static ocellus_status describe(const request *r, const problem *p, json_t **row) {
-    target described = target_of(r->dev, 0);
-    const store_record *taken = NULL;
-    text reason = {0};
-    plan steps;
-    if (r->ctx) {
-        taken = dispatch_plan(r->ctx, p, &steps);
-        reason = explain_choice(r->ctx, p, taken);
-    } else {
-        plan_guess(&steps, p, &described);
-        text_add(&reason, "the guess, since the device is only described");
-    }
+// Adds what follows from a plan to a row that says where its choice came from.
+static ocellus_status describe(const request *r, const plan *steps, json_t *row) {
+    const problem *p = steps->problem;
+    const requirement *needs = steps->choice.variant->needs;
     json_t *launches = json_array();
-    bool is_refused = plan_refusal(&steps) != OCELLUS_OK;
-    *row = json_pack("{s:s, s:s, s:s, s:s*, s:s, s:s*, s:f, s:f, s:I, s:I, s:o, s:o}", "problem",
-                     problem_text(p).chars, "choice", choice_text(&steps.choice).chars, "origin",
-                     origin_of(p, taken), "tuned_for",
-                     taken ? choice_entry_string(taken->stored.entry, "problem") : NULL, "reason",
-                     reason.chars, "refusal", is_refused ? ocellus_last_error() : NULL,
-                     "traffic_bytes", problem_traffic(p), "operations", p->operations,
-                     "aligned_input_bytes", aligned_input_bytes(p), "scratch_bytes",
-                     (json_int_t)steps.scratch_bytes, "children", describe_children(&steps),
-                     "launches", launches);
-    if (!*row)
+    bool is_refused = plan_refusal(steps) != OCELLUS_OK;
+    json_t *facts = json_pack(
+        "{s:s, s:s, s:s*, s:s*, s:f, s:f, s:I, s:I, s:o, s:o}", "problem", problem_text(p).chars,
+        "choice", choice_text(&steps->choice).chars, "needs", needs ? needs->what : NULL, "refusal",
+        is_refused ? ocellus_last_error() : NULL, "traffic_bytes", problem_traffic(p), "operations",
+        p->operations, "aligned_input_bytes", aligned_input_bytes(p), "scratch_bytes",
+        (json_int_t)steps->scratch_bytes, "children", describe_children(steps), "launches",
+        launches);
+    if (json_object_update_new(row, facts) != 0)
         return NO_HOST_MEMORY();
-    return is_refused ? OCELLUS_OK : describe_launches(r, &steps, launches);
+    return is_refused ? OCELLUS_OK : describe_launches(r, steps, launches);
 }
 
 static long long integer_at(const json_t *object, const char *key) {
@@ -119,18 +109,55 @@ static void print(const json_t *row) {
         printf("  refused: %s\n", choice_entry_string(row, "refusal"));
 }
 
+// Takes over the row.
+static ocellus_status explain_plan(const request *r, const plan *steps, json_t *row, table *out) {
+    ocellus_status status = describe(r, steps, row);
+    if (status == OCELLUS_OK && r->json)
+        table_row(out, json_incref(row));
+    else if (status == OCELLUS_OK)
+        print(row);
+    json_decref(row);
+    return status;
+}
+
+static ocellus_status explain_problem(const request *r, const problem *p, table *out) {
+    target on = r->ctx ? r->ctx->target : target_of(r->dev, 0);
+    const store_record *taken = NULL;
+    text reason = {0};
+    plan steps;
+    if (r->ctx) {
+        taken = dispatch_plan(r->ctx, p, &steps);
+        reason = explain_choice(r->ctx, p, taken);
+    } else {
+        plan_guess(&steps, p, &on);
+        text_add(&reason, "the guess, since the device is only described");
+    }
+    TRY(explain_plan(r, &steps,
+                     json_pack("{s:s, s:s*, s:s}", "origin", origin_of(p, taken), "tuned_for",
+                               taken ? choice_entry_string(taken->stored.entry, "problem") : NULL,
+                               "reason", reason.chars),
+                     out));
+    const variant *explained = steps.choice.variant;
+    for (const variant *const *v = p->op->variants; r->every_variant && problem_has_work(p) && *v;
+         v++) {
+        if (*v == explained || !variant_is_made_for(*v, &on))
+            continue;
+        choice suggested;
+        choice_suggest(*v, p, &on, &suggested);
+        if (plan_make(&steps, p, &on, &suggested))
+            TRY(explain_plan(r, &steps,
+                             json_pack("{s:s, s:s}", "origin", "candidate", "reason",
+                                       "this only if tuning finds it faster"),
+                             out));
+    }
+    return OCELLUS_OK;
+}
+
 exit_code command_explain(request *r) {
     table out = table_begin(r, "explanations", (const column[]){{0}});
     ocellus_status status = OCELLUS_OK;
-    for (int i = 0; i < r->work.count && status == OCELLUS_OK; i++) {
-        json_t *row = NULL;
-        status = describe(r, &r->work.items[i].problem, &row);
-        if (status == OCELLUS_OK && r->json)
-            table_row(&out, json_incref(row));
-        else if (status == OCELLUS_OK)
-            print(row);
-        json_decref(row);
-    }
+    for (int i = 0; i < r->work.count && status == OCELLUS_OK; i++)
+        status = explain_problem(r, &r->work.items[i].problem, &out);
     table_end(&out);
     return status == OCELLUS_OK ? EXIT_OK : give_up(EXIT_STORAGE);
 }

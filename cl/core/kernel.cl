@@ -78,8 +78,15 @@ typedef struct {
 #define BUFFER_PARAMETER(tensor) global char *buffer##tensor
 #define BUFFER_START(tensor) (buffer##tensor + offsets.of[tensor])
 
+// Intel's larger GPUs can run half as many threads, with twice the registers.
+#ifdef DOUBLE_REGISTERS
+#define REGISTER_ATTRIBUTES __attribute__((annotate("num-thread-per-eu 4")))
+#else
+#define REGISTER_ATTRIBUTES
+#endif
+
 #define KERNEL(name)                                                                               \
-    kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void name(                      \
+    kernel REGISTER_ATTRIBUTES __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void name(  \
         JOIN(BUFFERS_, TENSOR_COUNT)(BUFFER_PARAMETER), global char *scratch_buffer,               \
         buffer_offsets offsets, layout_words layout, kernel_scalars scalars, work_split split)
 

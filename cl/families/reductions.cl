@@ -123,9 +123,8 @@ INLINE index team_number(void) {
 // root of TEAM, each combine some values, and then every member combines their results.
 enum { GATHERERS = TEAM >= 128 ? 16 : TEAM >= 32 ? 8 : TEAM >= 8 ? 4 : 1 };
 
-// What a member passes to its team. That is one lane of a pair, unless each lane has its own row,
-// or the host defines LANES_ARE_APART for another reason.
-#if (LANES_ARE_ROWS || defined(LANES_ARE_APART)) && WIDTH > 1 && TEAM > 1
+// What a member passes to its team. That is one lane of a pair, unless each lane has its own row.
+#if LANES_ARE_ROWS && WIDTH > 1 && TEAM > 1
 #if WIDTH == 2
 typedef float4 packed_pair;
 #elif WIDTH == 4
@@ -160,7 +159,7 @@ INLINE packed_pair combine_packed(int kind, packed_pair a, packed_pair b) {
 #define DECLARE_EXCHANGE local packed_pair exchange[GROUP_SIZE + TEAMS * GATHERERS]
 #endif
 
-// Gives every member the reduction over the team. Where it passes only one lane, they must all be
+// Gives every member the reduction over the team. Where the lanes run along a row, they must all be
 // equal. Each stage has its own memory, so the next call needs no barrier first.
 COLLECTIVE pair reduce_team(int kind, pair mine, local packed_pair *exchange) {
 #if TEAM == 1

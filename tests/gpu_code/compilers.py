@@ -14,6 +14,7 @@ class Code:
     private_bytes: int
     local_bytes: int
     global_loads: Counter  # From the bytes that a work-item loads at once, to how many such loads.
+    matrix_instructions: int
     inner_loop: tuple  # Its multiplications and its loads, or None if no loop multiplies.
 
 
@@ -24,6 +25,7 @@ class Syntax:
     label: str
     branch: str
     multiplication: str
+    matrix_instruction: str
     load: str
 
 
@@ -53,7 +55,7 @@ def inner_loop(listing, syntax):
     counts = [
         tuple(
             sum(bool(re.search(pattern, line)) for line in lines[start:end])
-            for pattern in (syntax.multiplication, syntax.load)
+            for pattern in (f"{syntax.multiplication}|{syntax.matrix_instruction}", syntax.load)
         )
         for start, end in loops
         if not any(start < other < end for other, _ in loops)
@@ -64,16 +66,16 @@ def inner_loop(listing, syntax):
 CLANG = ["clang-19", "-x", "cl", "-cl-std=CL1.2", "-w", "-O3", "-S", "-o", "listing"]
 
 PTX = Syntax(
-    r"(\$L__\w+):", r"bra(?:\.uni)?\s+(\$L__\w+)", r"\b(fma|mul)\S*\.f32", r"ld\.(global|shared)"
+    r"(\$L__\w+):", r"bra(?:\.uni)?\s+(\$L__\w+)", r"\b(fma|mul)\S*\.f32", r"\bmma\.sync", r"ld\.(global|shared)"
 )
 
 
-def nvidia(source, tools, folder):
+def nvidia(model, source, tools, folder):
     """Clang stands in for NVIDIA's front end, but the registers are allocated by its own ptxas."""
-    target = ["-target", "nvptx64-nvidia-nvcl", "-march=sm_90", "--cuda-feature=+ptx80"]
+    target = ["-target", "nvptx64-nvidia-nvcl", f"-march={model}", "--cuda-feature=+ptx80"]
     library = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", "/usr/lib/clc/nvptx64--nvidiacl.bc"]
     run(*CLANG, *target, *library, source, folder=folder)
-    report = run(tools / "bin/ptxas", "-v", "-arch=sm_90", "listing", folder=folder)
+    report = run(tools / "bin/ptxas", "-v", f"-arch={model}", "listing", folder=folder)
     listing = Path(folder, "listing").read_text()
     loads = re.findall(r"ld\.global(?:\.nc)?(?:\.v(\d))?\.[a-z](\d+)", listing)
     return Code(
@@ -82,6 +84,7 @@ def nvidia(source, tools, folder):
         number(r"(\d+) bytes stack frame", report),
         number(r"(\d+) bytes smem", report),
         Counter(int(count or 1) * int(bits) // 8 for count, bits in loads),
+        len(re.findall(PTX.matrix_instruction, listing)),
         inner_loop(listing, PTX),
     )
 
@@ -89,23 +92,26 @@ def nvidia(source, tools, folder):
 RDNA = Syntax(
     r"(\.LBB\w+):.*Loop",
     r"s_c?branch\w*\s+(\.LBB\w+)",
-    r"v_(fma\w*|mul)_f32",
+    r"v_(dual_)?(fma\w*|mul)_f32",
+    r"v_wmma",
     r"global_load|ds_(read|load)",
 )
 
 
-def amd(source, tools, folder):
-    target = ["-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1030"]
+def amd(model, source, tools, folder):
+    target = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={model}"]
     run(*CLANG, *target, f"--rocm-device-lib-path={tools}/lib/amdgcn/bitcode", source, folder=folder)
     listing = Path(folder, "listing").read_text()
-    sizes = {"byte": 1, "short": 2, "dword": 4}
-    loads = re.findall(r"global_load_[us]?(byte|short|dword)(?:x(\d))?", listing)
+    # RDNA 3 names a load by its bits.
+    sizes = {"byte": 1, "short": 2, "dword": 4} | {str(bits): bits // 8 for bits in range(8, 129, 8)}
+    loads = re.findall(r"global_load_(?:d16_)?(?:hi_)?[usib]?(byte|short|dword|\d+)(?:x(\d))?", listing)
     return Code(
         re.search(r"\.vgpr_count:\s+(\d+)", listing)[1],
         4 * number(r"\.vgpr_spill_count:\s+(\d+)", listing),
         number(r"\.private_segment_fixed_size:\s+(\d+)", listing),
         number(r"\.group_segment_fixed_size:\s+(\d+)", listing),
         Counter(sizes[kind] * int(count or 1) for kind, count in loads),
+        len(re.findall(RDNA.matrix_instruction, listing)),
         inner_loop(listing, RDNA),
     )
 
@@ -114,15 +120,18 @@ XE = Syntax(
     r"(L\d+):",
     r"(?:jmpi|while \S+)\s+(L\d+)",
     r"\b(mad|mul) \((8|16|32)\|\w+\)\s+\S+:f\b",
+    r"\bdpas",
     r"load\.(ugm|slm)",
 )
 
 
-def intel(source, tools, folder):
-    """Its threads have a fixed number of registers, so the compiler chooses their SIMD width."""
+def intel(model, source, tools, folder):
+    """Its threads have 128 or 256 registers, and the compiler chooses their SIMD width."""
     libraries = tools / "intel/usr/lib/x86_64-linux-gnu"
-    ocloc = ["env", f"LD_LIBRARY_PATH={libraries}:{libraries.parent}", tools / "intel/usr/bin/ocloc"]
-    device = ["-device", "acm-g10"]
+    # After a spill it would start over with the arrays in private memory, and report no spill.
+    settings = [f"LD_LIBRARY_PATH={libraries}:{libraries.parent}", "IGC_DisableRecompilation=1"]
+    ocloc = ["env", *settings, tools / "intel/usr/bin/ocloc"]
+    device = ["-device", model]
     output = ["--format", "zebin", "-output", "binary", "-output_no_suffix"]
     options = ["-options", "-cl-std=CL1.2 -w"]
     run(*ocloc, "compile", "-file", source, *device, *options, *output, folder=folder)
@@ -135,10 +144,11 @@ def intel(source, tools, folder):
     # read as global memory is, and count.
     loads = re.findall(r"load\.ugm\.d(\d+)(?:u32)?(?:x(\d+))?\.a(?:64|32.*bti)", listing)
     return Code(
-        f"SIMD{width}",
+        "{} x {}".format(number(r"grf_count:\s+(\d+)", facts), width),
         number(r"spill_fill_space\s+size:\s+(\d+)", facts) // width,
         number(r"private_space\s+size:\s+(\d+)", facts),
         number(r"slm_size:\s+(\d+)", facts),
         Counter(int(count or 1) * int(bits) // 8 for bits, count in loads),
+        len(re.findall(XE.matrix_instruction, listing)),
         inner_loop(listing, XE),
     )

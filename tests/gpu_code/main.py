@@ -24,46 +24,60 @@ LARGE_OPERATIONS = 5e8
 WIDE_LOAD_BYTES = 16
 
 
+HERE = Path(__file__).parent
+
+
 @dataclass
 class Device:
-    name: str
+    name: str  # Of a built-in description, or of a file here.
     compiler: Callable
-    cores: int  # A work-group runs on one: an SM, a WGP or an Xe-core.
-    lanes: int  # The f32 arithmetic units of all cores.
+    model: str  # As the compiler names it.
+    cores: int  # A work-group runs on one: an SM, a WGP or an Xe-core. Each has 128 f32 lanes.
+    only_matrix_unit: bool = False  # Another device stands for its guesses.
 
 
 DEVICES = [
-    Device("nvidia-h100", compilers.nvidia, 132, 132 * 128),
-    Device("amd-rx6800", compilers.amd, 30, 30 * 128),
-    Device("intel-a770", compilers.intel, 32, 32 * 128),
+    Device("nvidia-h100", compilers.nvidia, "sm_90", 132),
+    Device("amd-rx6800", compilers.amd, "gfx1030", 30),
+    Device("amd-rx7900", compilers.amd, "gfx1100", 48, only_matrix_unit=True),
+    Device("intel-a770", compilers.intel, "acm-g10", 32),
+    Device("intel-max.json", compilers.intel, "pvc", 56, only_matrix_unit=True),
 ]
+
+
+def uses_matrix_unit(plan):
+    return plan.get("needs") == "a matrix unit"
 
 
 def explain(autotune, device, problems, folder):
     def ask(*arguments):
-        command = [autotune, "explain", "--json", "--as", device.name, "--source", folder]
-        done = subprocess.run([*command, *arguments], stdout=subprocess.PIPE)
+        options = ["--json", "--every-variant", "--as", device.name, "--source", folder]
+        command = [autotune, "explain", *options, *arguments]
+        done = subprocess.run(command, stdout=subprocess.PIPE, cwd=HERE)
         if done.returncode != 0:
             sys.exit(done.returncode)  # The utility has said why.
-        return json.loads(done.stdout)["explanations"]
+        return [
+            plan
+            for plan in json.loads(done.stdout)["explanations"]
+            if uses_matrix_unit(plan) or (plan["origin"] == "guess" and not device.only_matrix_unit)
+        ]
 
     if problems:
         return ask(*problems)
-    here = Path(__file__).parent
-    operators = (here / "../../src/ops/list.def").read_text().split("\nOPERATOR(")[1:]
+    operators = (HERE / "../../src/ops/list.def").read_text().split("\nOPERATOR(")[1:]
     names = [line.partition(")")[0] for line in operators]
-    return ask(*names) + ask("--workload", here / "problems.txt")
+    return ask(*names) + ask("--workload", "problems.txt")
 
 
 def build(device, source, tools):
     with tempfile.TemporaryDirectory() as folder:
-        return device.compiler(Path(source), tools, folder)
+        return device.compiler(device.model, Path(source), tools, folder)
 
 
 def leaves_idle(device, launches):
     return not any(
         2 * launch["groups"] >= device.cores
-        and 2 * launch["groups"] * launch["group_size"] >= device.lanes
+        and 2 * launch["groups"] * launch["group_size"] >= 128 * device.cores
         for launch in launches
     )
 
@@ -88,6 +102,8 @@ def faults_of(device, plan, codes):
         faults.append("most of the device is idle")
     if plan["aligned_input_bytes"] >= 1e6 and not any(map(has_wide_loads, codes)):
         faults.append("its loads from dense, aligned data are narrow")
+    if uses_matrix_unit(plan) and not any(code.matrix_instructions for code in codes):
+        faults.append("it has no matrix instruction")
     return faults
 
 
@@ -132,7 +148,7 @@ def main(autotune, tools, *problems):
     faults = []
     for device in DEVICES:
         with tempfile.TemporaryDirectory() as folder:
-            plans = explain(autotune, device, problems, folder)
+            plans = explain(Path(autotune).resolve(), device, problems, folder)
             faults += judge(device, plans, Path(tools).resolve())
     print("", *faults, f"{len(faults)} faults", sep="\n")
     return 1 if faults else 0

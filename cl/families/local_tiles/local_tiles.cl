@@ -9,6 +9,7 @@
 // A unit defines:
 //
 //   UNIT_DEPTH       the steps of the depth that it takes at once
+//   UNROLL_STEPS     how far to unroll the loop over those, which loads more fragments at once
 //   place_of_sums    the row and the column in a block of each of a work-item's vectors
 //   load_fragment    a work-item's part of a block of the left or the right operand
 //   multiply_block   adds the product of two fragments to a work-item's vectors
@@ -31,6 +32,7 @@ INLINE int place_in_unit(void) {
 
 #if !HAS_MATRIX_UNIT
 enum { UNIT_DEPTH = 1 };
+#define UNROLL_STEPS _Pragma("unroll 2")
 typedef float4 fragment;
 
 INLINE int2 place_of_sums(int item, int r) {
@@ -81,6 +83,7 @@ typedef floats column_sums[ITEM_ROWS];
 
 // Adds the product of all of the right tile and as much of the left one, from depth `first` on.
 INLINE void multiply_tiles(tile left, int first, tile right, column_sums *sums) {
+    UNROLL_STEPS
     for (int k = 0; k < TILE_DEPTH; k += UNIT_DEPTH) {
         fragment lefts[ITEM_ROWS / UNIT_ROWS];
         UNROLL

@@ -1,13 +1,13 @@
 // What the vendors' matrix units share. Each multiplies 16 steps of f16 or bf16 factors, and adds
-// them in f32. A vendor's file defines:
+// them in f32. A vendor's file defines place_of_sums and these:
 //
 //   LEFT_WORDS, RIGHT_WORDS   the registers of a fragment, each with two factors
 //   place_of_factor           the line and the depth in a block of each factor of a fragment
 //   HAS_PAIRS                 whether a register's two factors are neighbours along the depth
-//   place_of_sums             as for every unit
 //   matrix_instruction        the instruction itself
 #if HAS_MATRIX_UNIT
 enum { UNIT_DEPTH = 16 };
+#define UNROLL_STEPS NO_UNROLL
 
 #include "cl/families/local_tiles/amd_wmma.cl"
 #include "cl/families/local_tiles/intel_dpas.cl"

@@ -70,7 +70,7 @@ INLINE bool has_infinity(floats s) {
 // An infinite s makes the result 0. That is right beside an infinite element, but would hide an
 // overflow. `probe` is the window's sum of 0 * x, and so is 0 only if all its elements are finite.
 INLINE floats unless_overflowed(floats s, floats probe) {
-    return (fabs(s) == INFINITY) & (probe == 0) ? (floats)(NAN) : s;
+    return ((fabs(s) == INFINITY) & (probe == 0)) ? (floats)(NAN) : s;
 }
 
 // `gradient` is dy, and is unused in LRN itself.

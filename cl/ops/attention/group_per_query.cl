@@ -6,13 +6,15 @@
 #include "cl/core/pieces.cl"
 
 #ifdef KERNEL_group_per_query
-// HELD is the length of a piece of k or v. VALUE_ITEMS work-items share a row of v, a piece each,
+// PIECE_LENGTH is that of k and v. VALUE_ITEMS work-items share a row of v, a piece each,
 // and four share a row of k.
 enum {
     KEY_ITEMS = 4,
-    PADDED_DEPTH = (DEPTH + KEY_ITEMS * HELD - 1) / (KEY_ITEMS * HELD) * (KEY_ITEMS * HELD),
+    PADDED_DEPTH = (DEPTH + KEY_ITEMS * PIECE_LENGTH - 1) / (KEY_ITEMS * PIECE_LENGTH) *
+                   (KEY_ITEMS * PIECE_LENGTH),
     VALUE_ROWS = GROUP_SIZE / VALUE_ITEMS, // That are read at once.
-    VALUE_BATCH = VALUE_ITEMS < 8 ? VALUE_ITEMS : 8
+    MOST_BATCH = QUERIES > 2 ? 4 : 8,
+    VALUE_BATCH = VALUE_ITEMS < MOST_BATCH ? VALUE_ITEMS : MOST_BATCH // That a work-item loads at once.
 };
 
 // The queries are consecutive rows. Those past `count` repeat the last, and are not stored.
@@ -26,6 +28,20 @@ INLINE cursor query_at(query_set queries, int q) {
     return at_row(queries.origin, queries.first_row + min(q, queries.count - 1));
 }
 
+// A work-item's part of the online softmax, for one query: its piece of the weighted values, and
+// then the total weight.
+typedef float query_sums[PIECE_LENGTH + 1];
+enum { WEIGHT = PIECE_LENGTH };
+
+// Many settled sums are kept in memory, which leaves the registers to the recent ones.
+#if QUERIES * PIECE_LENGTH > 16
+typedef volatile float settled_sums[PIECE_LENGTH + 1];
+#else
+typedef float settled_sums[PIECE_LENGTH + 1];
+#endif
+
+#define EACH_SUM(q, i) EACH(q, QUERIES) EACH(i, PIECE_LENGTH + 1)
+
 // A work-item takes a quarter of four keys, so that it uses each read of the queries four times.
 // It leaves the parts of their scores in `quarters`, by query, key and quarter.
 INLINE void score_quarters(cursor at, range keys, local const float4 *queries,
@@ -33,8 +49,8 @@ INLINE void score_quarters(cursor at, range keys, local const float4 *queries,
     int me = (int)get_local_id(0);
     float sums[KEY_ITEMS][QUERIES];
     EACH(j, KEY_ITEMS) EACH(q, QUERIES) sums[j][q] = 0;
-    for (int start = 0; start < PADDED_DEPTH; start += KEY_ITEMS * HELD) {
-        int d = start + me % KEY_ITEMS * HELD;
+    for (int start = 0; start < PADDED_DEPTH; start += KEY_ITEMS * PIECE_LENGTH) {
+        int d = start + me % KEY_ITEMS * PIECE_LENGTH;
         piece held[KEY_ITEMS];
         EACH(j, KEY_ITEMS) {
             index key = keys.begin + (j * GROUP_SIZE + me) / KEY_ITEMS;
@@ -44,7 +60,7 @@ INLINE void score_quarters(cursor at, range keys, local const float4 *queries,
         }
         EACH(q, QUERIES) EACH(j, KEY_ITEMS) {
             float chain = 0;
-            EACH(i, HELD / 4) {
+            EACH(i, PIECE_LENGTH / 4) {
                 float4 query = queries[(q * PADDED_DEPTH + d) / 4 + i];
                 chain += query.x * element_of(K, held[j], 4 * i);
                 chain += query.y * element_of(K, held[j], 4 * i + 1);
@@ -61,7 +77,8 @@ INLINE void score_quarters(cursor at, range keys, local const float4 *queries,
 
 // A work-item weighs one key for each query, and leaves that in `weights`, by key and query.
 COLLECTIVE void weigh_keys(query_set queries, range keys, local const float4 *quarters,
-                           local int *centers, local float *weights, softmax_state *states) {
+                           local int *shared_centers, float *centers, local float *weights,
+                           query_sums *sums, settled_sums *settled) {
     int me = (int)get_local_id(0);
     float scores[QUERIES];
     EACH(q, QUERIES) {
@@ -71,19 +88,27 @@ COLLECTIVE void weigh_keys(query_set queries, range keys, local const float4 *qu
         scores[q] = keys.begin + me < end
                         ? masked(at, keys.begin + me, (four.x + four.y) + (four.z + four.w))
                         : -INFINITY;
-        raise_shared_center(centers + q, states[q].center, scores[q]);
+        raise_shared_center(shared_centers + q, centers[q], scores[q]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH(q, QUERIES) {
-        make_room(&states[q], read_shared_center(centers + q));
-        weights[me * QUERIES + q] = weight_of(scores[q], states[q].center);
+        float center = read_shared_center(shared_centers + q);
+        if (center != centers[q]) {
+            float rescale = weight_of(centers[q], center);
+            EACH(i, PIECE_LENGTH + 1) {
+                sums[q][i] *= rescale;
+                settled[q][i] *= rescale;
+            }
+        }
+        centers[q] = center;
+        weights[me * QUERIES + q] = weight_of(scores[q], center);
     }
 }
 
 // A work-item adds its piece of every VALUE_ROWS-th value. `added` counts those.
-INLINE void add_values(cursor at, range keys, local const float *weights, softmax_state *states,
-                       uint *added) {
-    int column = (int)get_local_id(0) % VALUE_ITEMS * HELD;
+INLINE void add_values(cursor at, range keys, local const float *weights, query_sums *sums,
+                       settled_sums *settled, uint *added) {
+    int column = (int)get_local_id(0) % VALUE_ITEMS * PIECE_LENGTH;
     index step = stride_of(at, V, INNER_COLUMN);
     NO_UNROLL
     for (int batch = 0; batch < VALUE_ITEMS; batch += VALUE_BATCH) {
@@ -94,32 +119,39 @@ INLINE void add_values(cursor at, range keys, local const float *weights, softma
             held[j] = load_piece(V, ahead(at_key(at, V, key), V, column * step), step,
                                  key < keys.end ? VALUE_DEPTH - column : 0);
         }
+        // The weights start from zero in each batch, so that small ones count beside a dominant
+        // one.
         float totals[QUERIES];
         EACH(j, VALUE_BATCH) EACH(q, QUERIES) {
             float weight = weights[(first + j * VALUE_ROWS) * QUERIES + q];
             totals[q] = j == 0 ? weight : totals[q] + weight;
-            EACH(i, HELD) {
-                float sum = states[q].recent[i] + weight * element_of(V, held[j], i);
-                states[q].recent[i] = weight != 0 ? sum : states[q].recent[i];
+            EACH(i, PIECE_LENGTH) {
+                float sum = sums[q][i] + weight * element_of(V, held[j], i);
+                sums[q][i] = weight != 0 ? sum : sums[q][i];
             }
         }
-        EACH(q, QUERIES) add_to_total(&states[q], totals[q]);
+        EACH(q, QUERIES) sums[q][WEIGHT] += totals[q];
         *added += VALUE_BATCH;
         if (*added % CHAIN_KEYS == 0) {
-            EACH(q, QUERIES) settle(&states[q]);
+            EACH_SUM(q, i) {
+                float total = settled[q][i];
+                carry(&total, &sums[q][i]);
+                settled[q][i] = total;
+            }
         }
     }
 }
 
-// Adds up what the work-items have of one query, and stores that. `exchange` has HELD sums and a
-// total weight from each.
+// Adds up what the work-items have of one query, and stores that. `exchange` has PIECE_LENGTH sums
+// and a total weight from each.
 INLINE void finish_query(cursor at, index part, index parts, float center,
                          local const float *exchange) {
     for (int column = (int)get_local_id(0); column < VALUE_DEPTH; column += GROUP_SIZE) {
         long_sum all = ZERO_SUM;
         for (int row = 0; row < VALUE_ROWS; row++) {
-            local const float *its = exchange + (row * VALUE_ITEMS + column / HELD) * (HELD + 1);
-            add_block(&all, (pair){its[column % HELD], its[HELD]});
+            local const float *its =
+                exchange + (row * VALUE_ITEMS + column / PIECE_LENGTH) * (PIECE_LENGTH + 1);
+            add_block(&all, (pair){its[column % PIECE_LENGTH], its[WEIGHT]});
         }
         if (SPLITS_KEYS && column == 0)
             store_partial_weights(at, part, parts, center, all.total.second);
@@ -131,7 +163,7 @@ KERNEL(group_per_query) {
     local float4 scaled[QUERIES * PADDED_DEPTH / 4];
     local float4 exchange[GROUP_SIZE * (QUERIES > 3 ? QUERIES : 3)];
     local float weights[GROUP_SIZE * QUERIES] __attribute__((aligned(16)));
-    local int centers[QUERIES];
+    local int shared_centers[QUERIES];
     int me = (int)get_local_id(0);
     cursor origin = ORIGIN;
     index parts = SPLITS_KEYS ? (index)split.parts : 1;
@@ -147,34 +179,36 @@ KERNEL(group_per_query) {
         ((local float *)scaled)[i] =
             d < DEPTH ? scalars.scale * load_at_depth(at, Q, at.row[Q], d) : 0;
     }
-    start_shared_centers(centers, QUERIES);
+    start_shared_centers(shared_centers, QUERIES);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    softmax_state states[QUERIES];
-    EACH(q, QUERIES) start_state(&states[q]);
+    float centers[QUERIES];
+    query_sums sums[QUERIES];
+    settled_sums settled[QUERIES];
+    EACH(q, QUERIES) centers[q] = -INFINITY;
+    EACH_SUM(q, i) settled[q][i] = sums[q][i] = 0;
     uint added = 0;
     cursor head = query_at(queries, 0);
     for (range keys = part_of(extent_of(origin, KEY_SLOT), part, parts); keys.begin < keys.end;
          keys.begin += GROUP_SIZE) {
         score_quarters(head, keys, scaled, (local float *)exchange);
         barrier(CLK_LOCAL_MEM_FENCE);
-        weigh_keys(queries, keys, exchange, centers, weights, states);
+        weigh_keys(queries, keys, exchange, shared_centers, centers, weights, sums, settled);
         barrier(CLK_LOCAL_MEM_FENCE);
-        add_values(head, keys, weights, states, &added);
+        add_values(head, keys, weights, sums, settled, &added);
     }
 
+    EACH_SUM(q, i) sums[q][i] += settled[q][i];
     NO_UNROLL
     for (int finished = 0; finished < queries.count; finished++) {
-        local float *mine = (local float *)exchange + me * (HELD + 1);
-        EACH(q, QUERIES) {
-            if (q == finished) {
-                EACH(i, HELD) mine[i] = states[q].settled[i] + states[q].recent[i];
-                mine[HELD] = states[q].total;
-            }
+        EACH(i, PIECE_LENGTH + 1) {
+            ((local float *)exchange)[me * (PIECE_LENGTH + 1) + i] = sums[0][i];
+            // The other queries move up, since registers cannot be indexed.
+            EACH(q, QUERIES - 1) sums[q][i] = sums[q + 1][i];
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         finish_query(query_at(queries, finished), part, parts,
-                     read_shared_center(centers + finished), (local float *)exchange);
+                     read_shared_center(shared_centers + finished), (local float *)exchange);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }

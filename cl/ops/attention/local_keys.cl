@@ -40,7 +40,7 @@ COLLECTIVE void score_keys(band queries, range keys, workspace in, column_sums *
     operand q = operand_of(queries.top, Q, 0, queries.rows);
     operand k = operand_of(queries.top, K, keys.begin, keys.end - keys.begin);
     float scale = queries.top.scalars->scale;
-    column_sums totals[ITEM_VECTORS(TILE_WIDTH)];
+    column_totals totals[ITEM_VECTORS(TILE_WIDTH)];
     CLEAR(scores, TILE_WIDTH);
     CLEAR(totals, TILE_WIDTH);
     piece q_held[MOST_PIECES];
@@ -55,12 +55,8 @@ COLLECTIVE void score_keys(band queries, range keys, workspace in, column_sums *
         load_tile(q, d, in.queries, q_held);
         load_tile(k, d, in.keys, k_held);
         multiply_tiles(in.queries, 0, in.keys, scores);
-        if (!RELAXED && d % CHAIN_LENGTH(DEPTH) == 0) {
-            EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
-                totals[v][r] += scores[v][r];
-                scores[v][r] = 0;
-            }
-        }
+        if (d % CHAIN_LENGTH(DEPTH) == 0)
+            end_chains(totals, scores, TILE_WIDTH, false);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
@@ -70,13 +66,17 @@ COLLECTIVE void score_keys(band queries, range keys, workspace in, column_sums *
 
 // The mask of a vector of keys. Rows and keys past the tile's end get those of the last.
 INLINE floats load_mask(band queries, int row, range keys, int column) {
-    cursor at = below(queries.top, min(row, queries.rows - 1));
+    cursor at = queries.top;
     index key = min(keys.begin + column, keys.end - 1);
-    bits stored = gather(size_of(MASK), at_key(at, MASK, key), stride_of(at, MASK, KEY_SLOT),
+    index step = stride_of(at, MASK, KEY_SLOT);
+    index place = min(row, queries.rows - 1) * stride_of(at, MASK, INNER_ROW) + key * step;
+    bits stored = gather(size_of(MASK), ahead(at.row[MASK], MASK, place), step,
                          (int)min(keys.end - key, (index)WIDTH));
     return type_of(MASK) == OCELLUS_U8 ? convert(float, stored) : decode(type_of(MASK), stored);
 }
 
+// Each query sees one more key than the one before, if the mask is causal. This is written so that
+// nothing need be kept in registers for each row.
 INLINE void hide_keys(band queries, range keys, column_sums *scores) {
     if (has(queries.top, MASK)) {
         EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
@@ -84,12 +84,16 @@ INLINE void hide_keys(band queries, range keys, column_sums *scores) {
                 apply_mask(scores[v][r], load_mask(queries, row_of(r), keys, column_of(v)));
         }
     }
-    if (keys.begin + TILE_WIDTH <= min(keys_seen(queries.top, queries.first), keys.end))
+    int present = (int)(keys.end - keys.begin);
+    int seen_by_top = (int)clamp(keys_seen(queries.top, queries.first) - keys.begin,
+                                 (index)-TILE_HEIGHT, (index)TILE_WIDTH);
+    if (min(present, seen_by_top) == TILE_WIDTH)
         return;
     EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
-        index end = min(keys_seen(queries.top, queries.first + row_of(r)), keys.end);
-        int seen = (int)max(end - keys.begin, (index)0) - column_of(v);
-        scores[v][r] = lane_numbers() < seen ? scores[v][r] : (floats)(-INFINITY);
+        ints key = lane_numbers() + (column_of(v) - column_of(0));
+        ints is_seen = key < present - column_of(0) &&
+                       key - (row_of(r) - row_of(0)) < seen_by_top + row_of(0) - column_of(0);
+        scores[v][r] = is_seen ? scores[v][r] : (floats)(-INFINITY);
     }
 }
 
@@ -258,10 +262,10 @@ KERNEL(local_keys) {
         range keys = {block * TILE_WIDTH, min((block + 1) * TILE_WIDTH, end)};
         column_sums scores[ITEM_VECTORS(TILE_WIDTH)];
         score_keys(queries, keys, in, scores);
+        hide_keys(queries, keys, scores);
         operand v = operand_of(queries.top, V, keys.begin, keys.end - keys.begin);
         piece held[MOST_PIECES];
         load_tile(v, 0, in.values, held);
-        hide_keys(queries, keys, scores);
         recenter(scores, in, &rows, sums, totals);
         store_weights(scores, in.weights, &rows);
         add_values(v, held, in, sums, totals);

@@ -36,6 +36,12 @@ INLINE floats apply_mask(floats scores, floats mask) {
     return mask == -INFINITY ? mask : scores + mask;
 }
 
+#if WIDTH == 1
+INLINE float masked(cursor at, index key, float score) {
+    return has(at, MASK) ? apply_mask(score, load_scalar(MASK, at_key(at, MASK, key), 0)) : score;
+}
+#endif
+
 // This ignores a NaN score, whose weight is NaN and makes the result NaN.
 INLINE floats max_ignoring_nan(floats max_score, floats score) {
     return score > max_score ? score : max_score;
@@ -115,7 +121,7 @@ enum { CHAIN_KEYS = 64 };
 // once, since small ones that were lost beside a dominant one would all err the same way.
 //
 // Many settled sums are kept in memory, which leaves the registers to the recent ones.
-#if HELD > 32 || (defined(QUERIES) && QUERIES * HELD > 16)
+#if HELD > 32
 typedef volatile floats seldom_used;
 #else
 typedef floats seldom_used;
@@ -170,10 +176,4 @@ INLINE void settle(softmax_state *state) {
         state->settled[i] = total;
     }
 }
-
-#if WIDTH == 1
-INLINE float masked(cursor at, index key, float score) {
-    return has(at, MASK) ? apply_mask(score, load_scalar(MASK, at_key(at, MASK, key), 0)) : score;
-}
-#endif
 #endif

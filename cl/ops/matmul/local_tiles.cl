@@ -63,7 +63,7 @@ KERNEL(local_tiles) {
     task mine = task_of_group(ORIGIN, TILE_HEIGHT, TILE_WIDTH, (index)split.parts);
     cursor corner = mine.corner;
     index columns = column_count(corner) - corner.column;
-    range steps = part_of(divide_up(depth_of(corner), TILE_DEPTH), mine.part, (index)split.parts);
+    range steps = part_of(divide_up(depth_of(corner), TILE_DEPTH), mine.part, mine.parts);
     index end = min(steps.end * TILE_DEPTH, depth_of(corner));
     operand a = operand_of(corner, A, stride_of(corner, A, INNER_ROW), mine.rows, end);
     operand b = operand_of(corner, B, lane_step(corner, B), columns, end);
@@ -77,7 +77,7 @@ KERNEL(local_tiles) {
         int column = column_of(i % ITEM_VECTORS(TILE_WIDTH));
         if (row < mine.rows && column < columns)
             store_sum(at_vector(below(corner, row), corner.column + column), results[i], mine.part,
-                      (index)split.parts);
+                      mine.parts);
     }
 }
 #endif

@@ -46,7 +46,7 @@ INLINE void store_sum(cursor at, floats sum, index part, index parts) {
 typedef struct {
     cursor corner;
     int rows;
-    index part;
+    index part, parts;
 } task;
 
 INLINE task task_of_group(cursor origin, int height, int width, index parts) {
@@ -54,5 +54,5 @@ INLINE task task_of_group(cursor origin, int height, int width, index parts) {
     index rest = (index)get_group_id(0) / across;
     band rows = band_at(origin, rest / parts, height);
     return (task){at_column(rows.top, (index)get_group_id(0) % across * width), rows.rows,
-                  rest % parts};
+                  rest % parts, parts};
 }

@@ -1,18 +1,21 @@
-// Products of a few rows on GPUs, where the time is that of reading b. A team sums one vector of
-// columns for ROWS rows, over one split-K part of the depth. A member takes a square of b at a
-// time, which is WIDTH pieces whichever way b runs. The members are neighbours if b runs along the
-// depth, and otherwise interleaved with other teams, so that a group always reads b in runs.
+// Products of a few rows on GPUs, where the time is that of reading b. A team sums SIDE columns for
+// ROWS rows, over one split-K part of the depth. SIDE is the length of a piece of b, and a member
+// takes a square of b at a time, which is SIDE pieces whichever way b runs. The members are
+// neighbours if b runs along the depth, and otherwise interleaved with other teams, so that a group
+// always reads b in runs.
 #include "cl/ops/matmul/product.cl"
 
 #include "cl/core/pieces.cl"
 
 #ifdef KERNEL_team_per_column
+#define EACH_SUM(r, column) EACH(r, ROWS) EACH(column, SIDE)
+
 INLINE void load_square(cursor at, index k, piece *square) {
     index columns = column_count(at) - at.column;
     index depth = depth_of(at) - k;
     index column_step = lane_step(at, B);
     index depth_step = stride_of(at, B, DEPTH_SLOT);
-    EACH(i, WIDTH) {
+    EACH(i, SIDE) {
         global const char *start =
             ahead(at_depth(at, B, k), B, i * (B_ALONG_DEPTH ? column_step : depth_step));
         square[i] = B_ALONG_DEPTH ? load_piece(B, start, depth_step, i < columns ? depth : 0)
@@ -20,78 +23,85 @@ INLINE void load_square(cursor at, index k, piece *square) {
     }
 }
 
-// One step of the depth, for all of a square's columns.
-INLINE floats row_of_square(const piece *square, int step) {
-    float each[WIDTH];
-    EACH(i, WIDTH) {
-        each[i] = B_ALONG_DEPTH ? element_of(B, square[i], step) : element_of(B, square[step], i);
-    }
-    return load_vector(private, float, each);
-}
-
 // An f32 row beside 16-bit weights has two pieces for a square.
-INLINE void add_square(cursor at, int rows, index k, floats *sums) {
-    piece square[WIDTH];
+INLINE void add_square(cursor at, int rows, index k, float sums[ROWS][SIDE]) {
+    piece square[SIDE];
     load_square(at, k, square);
     piece factors[ROWS];
-    EACH(step, WIDTH) {
-        floats weights = row_of_square(square, step);
-        EACH(r, ROWS) {
-            if (step % piece_length(A) == 0)
-                factors[r] = load_piece(A, at_depth(below(at, min(r, rows - 1)), A, k + step),
-                                        stride_of(at, A, DEPTH_SLOT), depth_of(at) - k - step);
-            sums[r] += element_of(A, factors[r], step % piece_length(A)) * weights;
+    EACH(step, SIDE) EACH(r, ROWS) {
+        if (step % piece_length(A) == 0)
+            factors[r] = load_piece(A, at_depth(below(at, min(r, rows - 1)), A, k + step),
+                                    stride_of(at, A, DEPTH_SLOT), depth_of(at) - k - step);
+        EACH(column, SIDE) {
+            sums[r][column] += element_of(A, factors[r], step % piece_length(A)) *
+                               (B_ALONG_DEPTH ? element_of(B, square[column], step)
+                                              : element_of(B, square[step], column));
         }
     }
 }
 
-// Many totals are kept in memory, which leaves the registers to the sums of the present chain.
-#if ROWS * WIDTH > 16
-typedef volatile floats seldom_used;
-#else
-typedef floats seldom_used;
-#endif
-
-INLINE void sum_my_squares(cursor at, int rows, range squares, floats *sums) {
-    seldom_used totals[ROWS];
-    EACH(r, ROWS) {
-        totals[r] = sums[r] = 0;
+// Only the host can tell whether a member's terms are more than one chain, and so defines IS_LONG.
+// Then the totals are kept in memory, which leaves the registers to the present chain.
+INLINE void sum_my_squares(cursor at, int rows, range squares, float sums[ROWS][SIDE]) {
+    volatile float totals[ROWS][SIDE];
+    EACH_SUM(r, column) {
+        sums[r][column] = 0;
+        if (IS_LONG)
+            totals[r][column] = 0;
     }
-    index chain = CHAIN_LENGTH(depth_of(at)) / WIDTH * TEAM;
+    index chain = CHAIN_LENGTH(depth_of(at)) / SIDE * TEAM;
     for (index square = squares.begin + member(); square < squares.end;) {
+        NO_UNROLL
         for (index stop = min(square + chain, squares.end); square < stop; square += TEAM)
-            add_square(at, rows, square * WIDTH, sums);
-        if (square < squares.end) {
-            EACH(r, ROWS) {
-                floats total = totals[r];
-                carry(&total, &sums[r]);
-                totals[r] = total;
-            }
+            add_square(at, rows, square * SIDE, sums);
+        EACH_SUM(r, column) if (IS_LONG) {
+            float total = totals[r][column];
+            carry(&total, &sums[r][column]);
+            totals[r][column] = total;
         }
     }
-    EACH(r, ROWS) {
-        sums[r] += totals[r];
+    EACH_SUM(r, column) if (IS_LONG) sums[r][column] += totals[r][column];
+}
+
+// The members' sums meet in local memory, EXCHANGED_ROWS at a time. Each of their elements has a
+// line there, with a place for each work-item and one of padding.
+typedef float exchange_line[GROUP_SIZE + 1];
+
+// A work-item adds up one element at a time.
+INLINE void finish_rows(task mine, int top, local exchange_line *exchange) {
+    for (int i = (int)get_local_id(0); i < EXCHANGED_ROWS * TEAMS * SIDE; i += GROUP_SIZE) {
+        int r = i / (TEAMS * SIDE);
+        int column = i % (TEAMS * SIDE);
+        local const float *terms =
+            exchange[r * SIDE + column % SIDE] + column / SIDE * (INTERLEAVED ? 1 : TEAM);
+        float sum = 0;
+        for (int m = 0; m < TEAM; m++)
+            sum += terms[m * (INTERLEAVED ? TEAMS : 1)];
+        cursor at = at_column(below(mine.corner, top + r), mine.corner.column + column);
+        if (top + r < mine.rows && at.column < column_count(at))
+            store_sum(at, sum, mine.part, mine.parts);
     }
 }
 
 KERNEL(team_per_column) {
-    DECLARE_EXCHANGE;
-    task mine = task_of_group(ORIGIN, ROWS, TEAMS * WIDTH, (index)split.parts);
-    cursor at = at_vector(mine.corner, mine.corner.column + team_in_group() * WIDTH);
-    floats sums[ROWS];
-    index squares = at.lanes > 0 ? divide_up(depth_of(at), WIDTH) : 0;
-    sum_my_squares(at, mine.rows, part_of(squares, mine.part, (index)split.parts), sums);
-
-    EACH(i, (ROWS + 1) / 2) {
-        pair both = reduce_team(SUM, (pair){sums[2 * i], sums[(2 * i + 1) % ROWS]}, exchange);
-        sums[(2 * i + 1) % ROWS] = both.second;
-        sums[2 * i] = both.first;
-    }
+    local exchange_line exchange[EXCHANGED_ROWS * SIDE];
+    task mine = task_of_group(ORIGIN, ROWS, TEAMS * SIDE, (index)split.parts);
+    cursor at = at_column(mine.corner, mine.corner.column + team_in_group() * SIDE);
+    float sums[ROWS][SIDE];
+    index squares = at.column < column_count(at) ? divide_up(depth_of(at), SIDE) : 0;
+    sum_my_squares(at, mine.rows, part_of(squares, mine.part, mine.parts), sums);
     NO_UNROLL
-    for (int row = member(); row < mine.rows && at.lanes > 0; row += TEAM) {
-        floats sum = sums[0];
-        EACH(r, ROWS) sum = r == row ? sums[r] : sum;
-        store_sum(below(at, row), sum, mine.part, (index)split.parts);
+    for (int top = 0; top < ROWS; top += EXCHANGED_ROWS) {
+        EACH(r, EXCHANGED_ROWS) EACH(column, SIDE) {
+            exchange[r * SIDE + column][get_local_id(0)] = sums[r][column];
+        }
+        // The other rows move up, since registers cannot be indexed.
+        EACH(r, ROWS - EXCHANGED_ROWS) EACH(column, SIDE) {
+            sums[r][column] = sums[r + EXCHANGED_ROWS][column];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        finish_rows(mine, top, exchange);
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 #endif

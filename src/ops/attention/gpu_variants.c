@@ -5,6 +5,12 @@
 // The first parameter of each.
 enum { GROUP_SIZE };
 
+// The sums of results that a work-item can keep in registers, beside those of its scores. Intel's
+// compiler needs more of them for addresses.
+static int64_t most_results(const target *on) {
+    return on->vendor == NVIDIA || on->vendor == AMD ? most_sums(on) : most_sums(on) / 2;
+}
+
 static void finish_launch(plan *out, launch *step, int64_t wanted_parts, int64_t parts) {
     const problem *p = out->problem;
     define_depths(step);
@@ -32,6 +38,7 @@ static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
     int64_t wanted = count_wanted_parts(out, tiles, 2 * core_count(out->target));
     int64_t parts = clamped(key_count(p) / (2 * t->width), 1, wanted);
     launch *step = launch_tiles(out, kernel, tiles * parts, t, p->scalars[PRECISION] != 0);
+    launch_many_registers(step, out->target);
     int64_t staged = larger(tile_bytes(t, t->height, t->depth) + tile_bytes(t, t->width, t->depth),
                             tile_bytes(t, columns, t->depth));
     int64_t shares = t->height * tiling_columns(t, 1) / t->unit->lanes;
@@ -47,7 +54,7 @@ enum { ITEM_QUERIES = 4 };
 
 // The work-items that share four queries: as few as have the registers for their results.
 static int64_t items_across(const problem *p, const target *on) {
-    return larger(power_of_two_above(divide_up(ITEM_QUERIES * p->layout.columns, most_sums(on))),
+    return larger(power_of_two_above(divide_up(ITEM_QUERIES * p->layout.columns, most_results(on))),
                   8);
 }
 
@@ -55,7 +62,7 @@ static bool suggest_local_keys(const problem *p, const target *on, int64_t *valu
     int64_t queries = smaller(power_of_two_above(query_count(p)), 64);
     int64_t across = items_across(p, on);
     values[GROUP_SIZE] = smaller(on->max_group_size, larger(queries / ITEM_QUERIES * across, 64));
-    values[BLOCK_KEYS] = most_sums(on) >= 64 ? 64 : 32;
+    values[BLOCK_KEYS] = most_results(on) >= 64 ? 64 : 32;
     return query_count(p) > 8;
 }
 
@@ -77,12 +84,14 @@ enum { BLOCK_QUERIES = BLOCK_KEYS + 1, TILE_DEPTH };
 
 // It is never the guess, since it has not been checked on any vendor's hardware.
 static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *values) {
-    int64_t group_size = on->vendor == NVIDIA && p->layout.columns <= 128 ? 128 : 256;
-    values[GROUP_SIZE] = smaller(on->max_group_size, group_size);
+    // The others' fragments take several times as many registers as NVIDIA's.
+    bool is_nvidia = on->vendor == NVIDIA;
+    int64_t columns = larger(p->layout.columns, 1);
+    values[GROUP_SIZE] = smaller(on->max_group_size, is_nvidia && columns <= 128 ? 128 : 256);
     values[BLOCK_KEYS] = 64;
     values[BLOCK_QUERIES] =
         smaller(smaller(power_of_two_above(query_count(p)), 64),
-                most_sums(on) * values[GROUP_SIZE] / larger(p->layout.columns, 1));
+                (is_nvidia ? 64 : 24) * values[GROUP_SIZE] / divide_up(columns, 64) / 64);
     values[TILE_DEPTH] = 32;
     return false;
 }
@@ -115,7 +124,7 @@ static bool plan_group_per_query(plan *out, const int *values) {
     int64_t group_size = larger(values[GROUP_SIZE], value_items);
     int64_t query_bytes =
         (5 * group_size + divide_up(key_depth(p), 32) * 32 + 4) * (int64_t)sizeof(float);
-    int64_t most = clamped(smaller(most_sums(on) / held, on->local_bytes / query_bytes), 1, 8);
+    int64_t most = clamped(smaller(most_results(on) / held, on->local_bytes / query_bytes), 1, 8);
     int64_t sharers = query_count(p) * p->layout.extent[INNER_ROW - 1];
     int64_t queries = divide_up(sharers, divide_up(sharers, most));
     int64_t sets = p->layout.rows / sharers * divide_up(sharers, queries);
@@ -124,9 +133,11 @@ static bool plan_group_per_query(plan *out, const int *values) {
     launch *step = plan_launch(out, "group_per_query",
                                smaller(sets * parts, MAX_ITEMS + 1) * group_size, (int)group_size);
     launch_aligned_vectors(step, p, 1, INNER_COLUMN);
-    launch_define(step, "HELD", held);
+    launch_define(step, "PIECE_LENGTH", held);
     launch_define(step, "QUERIES", queries);
     launch_define(step, "VALUE_ITEMS", value_items);
+    if (queries * held > 16)
+        launch_many_registers(step, on);
     step->local_bytes = larger(queries, 3) * query_bytes;
     finish_launch(out, step, wanted, parts);
     return fits_arrays(p);

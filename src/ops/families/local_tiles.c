@@ -6,22 +6,23 @@ enum { PIECE_BYTES = 16 };
 
 const unit lone_item_unit = {NULL, 1, 4, 4, 4};
 
+static bool has_dpas(const target *on) {
+    return target_has_extension(on, "cl_intel_subgroup_matrix_multiply_accumulate");
+}
+
 // NULL if the target has none that a kernel knows.
 static const unit *matrix_unit_of(const target *on) {
     static const unit mma = {"NVIDIA_MMA", 32, 16, 8, 2};
     static const unit wmma = {"AMD_WMMA", 32, 16, 16, 1};
     static const unit narrow_dpas = {"INTEL_DPAS", 8, 8, 8, 1};
     static const unit wide_dpas = {"INTEL_DPAS", 16, 8, 16, 1};
-    int64_t design = text_version(on->architecture);
-    if (on->vendor == NVIDIA && design >= VERSION(80, 0))
+    if (on->vendor == NVIDIA && text_version(on->architecture) >= VERSION(80, 0))
         return &mma;
     if (on->vendor == AMD && text_contains(on->architecture, "gfx11") && on->simd_width == 32)
         return &wmma;
-    if (!target_has_extension(on, "cl_intel_subgroup_matrix_multiply_accumulate"))
+    if (!has_dpas(on))
         return NULL;
-    // Ponte Vecchio, and all designs from Xe2 on, have no sub-groups of 8.
-    bool is_wide = design == VERSION(12, 60) || design >= VERSION(20, 0);
-    return is_wide ? &wide_dpas : &narrow_dpas;
+    return has_wide_intel_engines(on) ? &wide_dpas : &narrow_dpas;
 }
 
 static bool has_matrix_unit(const target *on) {
@@ -54,9 +55,15 @@ bool can_hold_tile(const tiling *t, const problem *p, int tensor, int64_t lines)
     return lines * t->depth <= MOST_PIECES * t->group_size * piece_length(p, tensor);
 }
 
-// Intel's work-items have at most 128 registers, and the others' 255 or more.
+// NVIDIA's and AMD's work-items can have 255 registers. Intel's have 128, unless those are doubled,
+// and no more is assumed of any other GPU.
 int64_t most_sums(const target *on) {
-    return on->vendor == NVIDIA || on->vendor == AMD ? 64 : 32;
+    return on->vendor == NVIDIA || on->vendor == AMD || has_dpas(on) ? 64 : 32;
+}
+
+void launch_many_registers(launch *step, const target *on) {
+    if (has_dpas(on))
+        launch_define(step, "DOUBLE_REGISTERS", 1);
 }
 
 launch *launch_tiles(plan *out, const char *kernel, int64_t groups, const tiling *t,

@@ -41,6 +41,9 @@ bool can_hold_tile(const tiling *t, const problem *p, int tensor, int64_t lines)
 // The f32 sums that a work-item can keep in registers beside its operands.
 int64_t most_sums(const target *on);
 
+// For a kernel that needs more than 128 registers. It asks for them where a device must be asked.
+void launch_many_registers(launch *step, const target *on);
+
 launch *launch_tiles(plan *out, const char *kernel, int64_t groups, const tiling *t,
                      bool is_relaxed);
 

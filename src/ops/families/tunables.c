@@ -17,9 +17,15 @@ int64_t suggest_group_size(const target *on) {
     return smaller(on->max_group_size, on->is_cpu ? 64 : 256);
 }
 
+bool has_wide_intel_engines(const target *on) {
+    int64_t design = text_version(on->architecture);
+    return on->vendor == INTEL && (design == VERSION(12, 60) || design >= VERSION(20, 0));
+}
+
 int64_t core_count(const target *on) {
-    return on->vendor == INTEL && !on->is_cpu ? divide_up(on->compute_units, 16)
-                                              : on->compute_units;
+    if (on->vendor != INTEL || on->is_cpu)
+        return on->compute_units;
+    return divide_up(on->compute_units, has_wide_intel_engines(on) ? 8 : 16);
 }
 
 bool suggest_plain(const problem *p, const target *on, int64_t *values) {

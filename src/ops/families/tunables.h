@@ -20,8 +20,11 @@ extern const parameter prefetch_parameter;
 
 int64_t suggest_group_size(const target *on);
 
-// The parts of a device that each run whole work-groups. Intel counts 16 vector engines of such a
-// core as compute units.
+// Ponte Vecchio, and Intel's GPUs from Xe2 on, have vector engines of twice the earlier width.
+bool has_wide_intel_engines(const target *on);
+
+// The parts of a device that each run whole work-groups. Intel counts each vector engine of such a
+// core as a compute unit.
 int64_t core_count(const target *on);
 
 // For a plain variant, whose only parameter is the size of its groups.

@@ -5,6 +5,10 @@
 // The first parameter of each.
 enum { GROUP_SIZE };
 
+static int64_t count_tiles(const problem *p, int64_t height, int64_t width) {
+    return count_bands(p, height) * divide_up(p->layout.columns, width);
+}
+
 // The most rows for which a team keeps sums.
 static int64_t most_team_rows(const problem *p, const target *on) {
     return smaller(most_sums(on) / piece_length(p, B), 8);
@@ -29,12 +33,12 @@ static void finish_launch(plan *out, launch *step, bool a_along_depth, int64_t p
 }
 
 // Splitting the depth costs a launch and scratch, so it must at least double the work-groups.
-static int64_t count_gpu_parts(const plan *out, int64_t groups, int64_t wanted,
-                               int64_t least_depth) {
+static int64_t count_parts(const plan *out, int64_t groups, int64_t wanted, int64_t least_depth) {
     const layout *space = &out->problem->layout;
     int64_t part_bytes = space->rows * PARTIAL_ROW_FLOATS(space->columns) * (int64_t)sizeof(float);
-    int64_t parts = count_parts(out->problem, groups, wanted / groups * groups, least_depth);
-    return clamped(parts, 1, larger(out->target->scratch_limit / part_bytes, 1));
+    int64_t most =
+        smaller(product_depth(out->problem) / least_depth, out->target->scratch_limit / part_bytes);
+    return larger(smaller(wanted / groups, most), 1);
 }
 
 enum { TEAM_SIZE = 1, GROUPS_PER_UNIT };
@@ -48,29 +52,32 @@ static bool suggest_team_per_column(const problem *p, const target *on, int64_t 
 }
 
 static bool plan_team_per_column(plan *out, const int *values) {
+    enum { MOST_EXCHANGED = 4096 };
     const problem *p = out->problem;
     int64_t group_size = values[GROUP_SIZE];
     int64_t team = smaller(values[TEAM_SIZE], group_size);
-    int64_t width = piece_length(p, B);
+    int64_t side = piece_length(p, B);
     int64_t rows = smaller(power_of_two_above(product_height(p)), most_team_rows(p, out->target));
-    int64_t groups = count_bands(p, rows) * divide_up(p->layout.columns, group_size / team * width);
-    int64_t parts = count_gpu_parts(out, groups, values[GROUPS_PER_UNIT] * core_count(out->target),
-                                    2 * team * width);
+    int64_t exchanged_rows = smaller(rows, MOST_EXCHANGED / (group_size * side));
+    int64_t groups = count_tiles(p, rows, group_size / team * side);
+    int64_t parts = count_parts(out, groups, values[GROUPS_PER_UNIT] * core_count(out->target),
+                                2 * team * side);
     launch *step =
         plan_launch(out, "team_per_column", smaller(groups * parts, MAX_ITEMS + 1) * group_size,
                     (int)group_size);
-    launch_vectors(step, p, (int)width, INNER_COLUMN);
+    launch_vectors(step, p, 1, INNER_COLUMN);
+    launch_define(step, "SIDE", side);
     launch_define(step, "ROWS", rows);
+    launch_define(step, "EXCHANGED_ROWS", exchanged_rows);
     launch_define(step, "TEAM", team);
     launch_define(step, "INTERLEAVED", !runs_along_depth(p, B));
-    launch_define(step, "LANES_ARE_APART", 1);
-    step->local_bytes = (group_size + group_size / 2) * 2 * width * (int64_t)sizeof(float);
+    launch_define(step, "IS_LONG",
+                  product_depth(p) > parts * team * CHAIN_LENGTH(product_depth(p)));
+    step->local_bytes = exchanged_rows * side * (group_size + 1) * (int64_t)sizeof(float);
+    if (rows * side > 32)
+        launch_many_registers(step, out->target);
     finish_launch(out, step, true, parts);
     return true;
-}
-
-static int64_t count_tiles(const problem *p, int64_t height, int64_t width) {
-    return count_bands(p, height) * divide_up(p->layout.columns, width);
 }
 
 static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
@@ -78,13 +85,15 @@ static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
     const problem *p = out->problem;
     int64_t tiles = count_tiles(p, t->height, t->width);
     int64_t wanted = core_count(out->target) * ITEMS_PER_CORE / t->group_size;
-    int64_t parts = count_gpu_parts(out, tiles, wanted, LEAST_DEPTH);
+    int64_t parts = count_parts(out, tiles, wanted, LEAST_DEPTH);
     int64_t buffer_bytes = tile_bytes(t, t->height, t->depth) + tile_bytes(t, t->width, t->depth);
     int64_t buffers = 2 * buffer_bytes < out->target->local_bytes ? 2 : 1;
     launch *step = launch_tiles(out, kernel, tiles * parts, t, p->scalars[PRECISION] != 0);
     launch_define(step, "BUFFERS", buffers);
     launch_define(step, "IS_LONG", product_depth(p) > MOST_UNCOMPENSATED_TERMS);
     step->local_bytes = buffers * buffer_bytes;
+    if (t->height * t->width > 16 * t->group_size || t->unit != &lone_item_unit)
+        launch_many_registers(step, out->target);
     finish_launch(out, step, p->layout.stride[A][INNER_ROW] != 1, parts);
     return can_hold_tile(t, p, A, t->height) && can_hold_tile(t, p, B, t->width);
 }
@@ -97,9 +106,10 @@ static bool suggest_local_tiles(const problem *p, const target *on, int64_t *val
     int64_t height = product_height(p);
     bool is_large = height > 64 && count_tiles(p, 128, 128) >= core_count(on);
     values[GROUP_SIZE] = smaller(on->max_group_size, height > 32 ? 256 : 64);
-    values[ITEM_ROWS] = is_large && most_sums(on) >= 64 ? 8 : 4;
-    values[ITEM_COLUMNS] = is_large || height <= 32 ? 8 : 4;
-    values[TILE_DEPTH] = is_large && piece_length(p, B) == 4 ? 8 : 16;
+    bool is_roomy = most_sums(on) >= 64;
+    values[ITEM_ROWS] = is_large && is_roomy ? 8 : 4;
+    values[ITEM_COLUMNS] = is_large || (height <= 32 && is_roomy) ? 8 : 4;
+    values[TILE_DEPTH] = is_large && (piece_length(p, B) == 4 || !is_roomy) ? 8 : 16;
     return height > most_team_rows(p, on);
 }
 

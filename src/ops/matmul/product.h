@@ -28,13 +28,6 @@ static inline int64_t count_bands(const problem *p, int64_t rows) {
     return layout_row_tiles(&p->layout, (int)rows, INNER_ROW);
 }
 
-// The number of split-K parts that turns `tasks` into `wanted` tasks, with at least `least_depth`
-// of the depth in each.
-static inline int64_t count_parts(const problem *p, int64_t tasks, int64_t wanted,
-                                  int64_t least_depth) {
-    return clamped(divide_up(wanted, tasks), 1, larger(product_depth(p) / least_depth, 1));
-}
-
 extern const variant *const matmul_variants[];
 extern const variant local_tiles_variant, team_per_column_variant, matrix_tiles_variant,
     clblast_variant;

@@ -34,6 +34,12 @@ void launch_epilogue(plan *out, int64_t parts) {
                                (int64_t)sizeof(float));
 }
 
+// The number of split-K parts that turns `tasks` into `wanted` tasks, with at least `least_depth`
+// of the depth in each.
+static int64_t count_parts(const problem *p, int64_t tasks, int64_t wanted, int64_t least_depth) {
+    return clamped(divide_up(wanted, tasks), 1, larger(product_depth(p) / least_depth, 1));
+}
+
 enum { BLOCK_DEPTH = TILE_PARAMETERS, BLOCK_ROWS };
 
 static bool suggest_packed_tiles(const problem *p, const target *on, int64_t *values) {
