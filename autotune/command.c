@@ -6,6 +6,7 @@
 #include "platform/clock.h"
 #include "platform/files.h"
 #include "platform/process.h"
+#include "platform/utility/interruption.h"
 #include "tune/descriptions.h"
 
 #include <getopt.h>
@@ -287,7 +288,9 @@ int main(int argc, char **argv) {
     workload_release(&r.work);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         complain("cannot write to standard output");
-        return EXIT_STORAGE;
+        code = EXIT_STORAGE;
     }
+    if (interruption())
+        end_by_interruption();
     return (int)code;
 }

@@ -34,7 +34,7 @@ typedef struct result {
 } result;
 
 bool must_stop(const tuner *t) {
-    return interruption() || seconds_now() >= t->worker.deadline;
+    return worker_must_stop(&t->worker);
 }
 
 static ocellus_status abandon(tuner *t, job *j, const char *why) {

@@ -24,12 +24,16 @@ void worker_stop(worker_link *link) {
         child_stop(&link->child);
 }
 
+bool worker_must_stop(const worker_link *link) {
+    return interruption() || seconds_now() >= link->deadline;
+}
+
 // Looks for the reply once more before it times out, since this process may have been suspended
 // while the worker went on.
 static outcome await_reply(worker_link *link, double limit) {
     for (double end = seconds_now() + limit;;) {
         double now = seconds_now();
-        if (interruption() || now >= link->deadline)
+        if (worker_must_stop(link))
             return CUT_SHORT;
         if (link->tick)
             link->tick(link->listener);

@@ -42,6 +42,9 @@ outcome worker_judge(worker_link *link, int sample_size, json_t **reply);
 
 void worker_stop(worker_link *link);
 
+// Whether the deadline has passed or the user has interrupted.
+bool worker_must_stop(const worker_link *link);
+
 static inline bool worker_is_running(const worker_link *link) {
     return link->child.process != 0;
 }
