@@ -5,9 +5,6 @@
 #include "tune/bars.h"
 #include "worker/inquiry.h"
 
-#include <stdio.h>
-#include <string.h>
-
 static outcome load(checker *c, const problem *p) {
     bool is_loaded = c->loaded == p && worker_is_running(c->worker);
     c->loaded = p;
@@ -84,13 +81,4 @@ bool variant_accepts(const variant *strategy, const problem *p, const target *on
     plan steps;
     choice_suggest(strategy, p, on, suggested);
     return plan_make(&steps, p, on, suggested) || steps.obstacle == LOOPS_TOO_LONG;
-}
-
-void print_failure(const json_t *row) {
-    const char *line = choice_entry_string(row, "problem");
-    const char *words = choice_entry_string(row, "choice");
-    const char *note = choice_entry_string(row, "note");
-    if (*line)
-        printf("\"%s\"%s%s: ", line, *words ? " with " : "", words);
-    printf("%.*s\n", (int)strcspn(note, "\n"), note);
 }

@@ -34,6 +34,3 @@ choice checker_choice_of_call(checker *c, const problem *p, const choice *planne
 // Gives the variant's suggestion for a problem, and returns whether there is anything to check.
 bool variant_accepts(const variant *strategy, const problem *p, const target *on,
                      choice *suggested);
-
-// Prints a failed row's problem and choice, and the first line of its note.
-void print_failure(const json_t *row);

@@ -24,6 +24,7 @@ static const char help[] =
     "  tune [PROBLEM...]   Find the fastest right kernels, and store the choices.\n"
     "  check [PROBLEM...]  Compare results with the scalar reference, and bar what is wrong.\n"
     "  bench [PROBLEM...]  Time the guess and the tuned choice beside a plain copy.\n"
+    "  report FILE         Check, tune and benchmark briefly, and write a file to send in.\n"
     "  show                List the stored choices.\n"
     "  explain PROBLEM...  Say which choice a call would take, and why.\n"
     "  export FILE         Write the choices to a file, for an identical machine.\n"
@@ -36,9 +37,9 @@ static const char help[] =
     "Options:\n"
     "  --device DEVICE        An index from `devices`, or part of a name.\n"
     "  --workload FILE        Take problems from a file, as OCELLUS_RECORD=FILE writes it\n"
-    "                         (tune, check, bench, explain).\n"
+    "                         (tune, check, bench, report, explain).\n"
     "  --json                 Print JSON (devices, check, bench, show, explain).\n"
-    "  --budget SECONDS       Stop tuning after this long. The default is 280.\n"
+    "  --budget SECONDS       End within this time. The default is 280, and 540 for report.\n"
     "  --exhaustive           Try every candidate, with no budget unless one is given.\n"
     "  --fresh                Forget what was found before: tune's trials, or check's bars.\n"
     "  --trial-limit SECONDS  Give up on one candidate after this long. The default is a\n"
@@ -48,9 +49,9 @@ static const char help[] =
     "  --foreign-variants     Make tune and check --every-variant include the variants that are\n"
     "                         made for another kind of device.\n"
     "  --latency              Make bench time the host: a first call, and a warm one.\n"
-    "  --as DEVICE            Make explain plan for another device: a file that `devices --json`\n"
-    "                         wrote, nvidia-h100, amd-rx6800, amd-rx7900, intel-a770,\n"
-    "                         intel-iris-xe, arm-mali-g610 or adreno-740.\n"
+    "  --as DEVICE            Make explain plan for another device: a report, a file that\n"
+    "                         `devices --json` wrote, nvidia-h100, amd-rx6800, amd-rx7900,\n"
+    "                         intel-a770, intel-iris-xe, arm-mali-g610 or adreno-740.\n"
     "  --source FOLDER        Make explain write each program there, as a file of OpenCL C.\n"
     "  --help, --version\n"
     "\n"
@@ -113,13 +114,14 @@ static const command commands[] = {
      ON_PROBLEMS | BIT(JSON) | BIT(EVERY_VARIANT) | BIT(FRESH) | BIT(TRIAL_LIMIT) |
          BIT(FOREIGN_VARIANTS)},
     {"bench", command_bench, BENCHMARKS, ON_PROBLEMS | BIT(JSON) | BIT(LATENCY)},
+    {"report", command_report, ONE_FILE, ON_PROBLEMS | BIT(BUDGET) | BIT(TRIAL_LIMIT)},
     {"show", command_show, NOTHING, BIT(DEVICE) | BIT(JSON)},
     {"explain", command_explain, PROBLEMS,
      ON_PROBLEMS | BIT(JSON) | BIT(AS) | BIT(SOURCE) | BIT(EVERY_VARIANT)},
     {"export", command_export, ONE_FILE, BIT(DEVICE)},
     {"import", command_import, ONE_FILE, BIT(DEVICE)},
     {"clear", command_clear, NOTHING, BIT(DEVICE)},
-    {"worker", command_worker, NOTHING, BIT(DEVICE)}, // Started by `tune` and `check`.
+    {"worker", command_worker, NOTHING, BIT(DEVICE)}, // Started by other commands.
 };
 
 void complain(const char *format, ...) {
@@ -206,16 +208,17 @@ static ocellus_status read_operands(const command *cmd, request *r) {
         return INVALID("%s takes no operand, but was given \"%s\"", cmd->name, r->operands[0]);
     if (cmd->operands == ONE_FILE && r->operand_count != 1)
         return INVALID("%s takes one file", cmd->name);
-    if (cmd->operands < PROBLEMS)
+    if (!(cmd->options & BIT(WORKLOAD)))
         return OCELLUS_OK;
+    int problems = cmd->operands == ONE_FILE ? 0 : r->operand_count;
     bool benchmarks = cmd->operands != CHECKS;
-    for (int i = 0; i < r->operand_count; i++)
+    for (int i = 0; i < problems; i++)
         TRY(workload_add_operand(&r->work, r->operands[i], benchmarks));
     if (r->workload_file)
         return workload_add_file(&r->work, r->workload_file);
-    if (r->operand_count == 0 && cmd->operands == PROBLEMS)
+    if (problems == 0 && cmd->operands == PROBLEMS)
         return INVALID("%s needs a problem", cmd->name);
-    for (int i = 0; r->operand_count == 0 && catalog[i].op; i++)
+    for (int i = 0; problems == 0 && catalog[i].op; i++)
         TRY(workload_add_operand(&r->work, catalog[i].op->name, benchmarks));
     return OCELLUS_OK;
 }

@@ -38,6 +38,7 @@ exit_code command_tune(request *r);
 exit_code command_check(request *r);
 exit_code command_bench(request *r);
 exit_code command_bench_latency(request *r);
+exit_code command_report(request *r);
 exit_code command_show(request *r);
 exit_code command_explain(request *r);
 exit_code command_export(request *r);

@@ -1,6 +1,7 @@
 // Makes each call as a program would, and compares every element with the reference. All of that
 // happens in a worker, so that a kernel which crashes or hangs costs only its own row.
 #include "checker.h"
+#include "failure.h"
 #include "platform/process.h"
 #include "runtime/dispatch.h"
 #include "table.h"

@@ -1,8 +1,10 @@
 // The process in which candidates are compiled, checked and timed. If one of them crashes the
 // driver or never ends, only this process is lost. worker/message.h has the protocol.
 #include "base/error.h"
+#include "benchmark.h"
 #include "command.h"
 #include "ops/descriptors.h"
+#include "peaks/peaks.h"
 #include "platform/clock.h"
 #include "runtime/dispatch.h"
 #include "runtime/problem/problem_text.h"
@@ -130,6 +132,28 @@ static ocellus_status run_race(bench *b, const json_t *asked, json_t *reply) {
     return OCELLUS_OK;
 }
 
+// The race is shorter than that of the command `bench`, since a report has many to hold.
+static ocellus_status run_benchmark(const bench *b, json_t *reply) {
+    plan steps;
+    plan_guess(&steps, &b->fixture.call, &b->ctx->target);
+    TRY(plan_refusal(&steps));
+    TRY(admit(b, &steps));
+    dispatch_plan(b->ctx, &b->fixture.call, &steps);
+    TRY(admit(b, &steps));
+    json_t *row = NULL;
+    TRY(benchmark_measure(&b->track, &b->yardstick, (race_rules){5, 0.01, 0.5}, &row));
+    json_object_set_new(reply, "row", row);
+    return OCELLUS_OK;
+}
+
+static ocellus_status measure_peak(const bench *b, const json_t *asked, json_t *reply) {
+    double speed = 0;
+    bool of_memory = strcmp(choice_entry_string(asked, "of"), "memory") == 0;
+    TRY(of_memory ? peak_of_memory(b->ctx, &speed) : peak_of_arithmetic(b->ctx, &speed));
+    json_object_set_new(reply, "speed", json_real(speed));
+    return OCELLUS_OK;
+}
+
 // Stores the binaries of a choice that has run, so that the user's program starts warm.
 static ocellus_status keep(const bench *b, const json_t *asked) {
     plan steps;
@@ -173,6 +197,10 @@ static ocellus_status serve(bench *b, const json_t *asked, json_t *reply) {
         return run(b, asked, reply);
     if (strcmp(action, "probe") == 0)
         return probe(b, asked);
+    if (strcmp(action, "bench") == 0)
+        return run_benchmark(b, reply);
+    if (strcmp(action, "peak") == 0)
+        return measure_peak(b, asked, reply);
     if (strcmp(action, "judge") == 0)
         return judge_run(b, asked, reply);
     return strcmp(action, "race") == 0 ? run_race(b, asked, reply) : keep(b, asked);

@@ -61,6 +61,7 @@ ocellus_status jobs_tune(const request *r, job *jobs, int count, tuning_terms te
         .worker = {.device = r->device, .deadline = terms.deadline, .tick = progress_tick},
         .bar = progress_begin(seconds_now(), terms.deadline, count),
         .trial_limit = terms.trial_limit,
+        .failures = terms.failures,
     };
     t.worker.listener = &t.bar;
     ocellus_status status = run_schedule(&t, jobs, count);

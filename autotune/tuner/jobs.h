@@ -13,6 +13,7 @@ double trial_limit_within(const request *r, double budget);
 typedef struct tuning_terms {
     double deadline; // On the clock of seconds_now.
     double trial_limit;
+    json_t *failures; // As in a tuner.
 } tuning_terms;
 
 // Tunes in a worker of its own, with progress. It fails only if a result cannot be stored.

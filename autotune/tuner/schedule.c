@@ -65,9 +65,8 @@ static double possible_saving(const job *j) {
     return (j->calls > 0 ? j->calls * seconds : 1) * headroom;
 }
 
-// A stand-in for a job's time until it has been measured: a launch is worth some 100 kB. Of the
-// built-in problems, every operator's first comes before any operator's second.
-static double size_of_work(const job *j) {
+// A launch is worth some 100 kB.
+double job_size(const job *j) {
     const problem *p = j->search.problem;
     double bytes = problem_traffic(p) + p->operations / OPERATIONS_PER_BYTE + 1e5;
     return j->calls > 0 ? j->calls * bytes : 1.0 / (1 + j->place);
@@ -108,7 +107,7 @@ static ocellus_status try_timed(schedule *s, job *j, const choice *c) {
 }
 
 static ocellus_status survey(schedule *s) {
-    rank(s, size_of_work);
+    rank(s, job_size);
     double now = seconds_now();
     double end = now + SURVEY_FRACTION * (s->tuner->worker.deadline - now);
     for (int i = 0; i < s->count && seconds_now() < end && !must_stop(s->tuner); i++) {

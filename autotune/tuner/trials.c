@@ -1,6 +1,7 @@
 #include "tuner/trials.h"
 
 #include "base/error.h"
+#include "failure.h"
 #include "platform/clock.h"
 #include "runtime/problem/problem_text.h"
 #include "tune/bars.h"
@@ -112,6 +113,8 @@ static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome ho
     // The rest of a compiler's log is in the journal.
     progress_say(&t->bar, "skipping %s for %s: %.*s", choice_text(c).chars,
                  problem_text(j->search.problem).chars, (int)strcspn(why, "\n"), why);
+    if (t->failures && !worker->is_unsupported)
+        json_array_append_new(t->failures, failure_row("tune", j->search.problem, c, why));
     if (may_bar)
         TRY(bars_add(t->ctx, j->search.problem, c, why));
     j->settled = false;

@@ -12,6 +12,7 @@ typedef struct tuner {
     const job *loaded; // In the worker, if that is alive.
     progress bar;
     double trial_limit;
+    json_t *failures; // Gets a row for each candidate that fails, unless it is NULL.
 } tuner;
 
 // These fail only if a result cannot be stored. When time runs out they leave the job as it was.

@@ -8,6 +8,8 @@
 //   judge      sample_size         compared and error_share
 //   race       choices, final,     seconds, ratio and noise of each choice against the first,
 //              yardstick           and the seconds that a plain copy would take
+//   bench                          row, as `bench --json` prints it
+//   peak       of                  speed, of "memory" or of "arithmetic"
 //   keep       choice
 //   probe      bytes, suspect
 //

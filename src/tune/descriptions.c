@@ -128,9 +128,14 @@ static bool is_named(const json_t *row, const char *which) {
 }
 
 static ocellus_status read_document(const json_t *root, const char *which, device *dev) {
+    const char *format = json_string_value(json_object_get(root, "format"));
+    if (format && strcmp(format, REPORT_FORMAT) == 0)
+        return which ? INVALID("a report has one device, so --device has nothing to choose")
+                     : read_row(json_object_get(root, "device"), dev);
     const json_t *rows = json_object_get(root, "devices");
     if (json_array_size(rows) == 0)
-        return INVALID("it has no devices; expected what `ocellus-autotune devices --json` prints");
+        return INVALID("it has no devices; expected a report, or what `ocellus-autotune devices "
+                       "--json` prints");
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (is_named(json_array_get(rows, i), which) || (!which && json_array_size(rows) == 1))
             return read_row(json_array_get(rows, i), dev);

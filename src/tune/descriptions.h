@@ -13,9 +13,14 @@ typedef struct built_in_device {
 enum { BUILT_IN_DEVICE_COUNT = 7 };
 extern const built_in_device built_in_devices[BUILT_IN_DEVICE_COUNT];
 
+// What `report` writes, which describes its device too.
+#define REPORT_FORMAT "ocellus-report"
+enum { REPORT_VERSION = 1 };
+
 // All that a plan may depend on, as `devices --json` prints it.
 json_t *description_of(const device *dev);
 
-// Finds a built-in device, or else reads a file that `devices --json` wrote. Of a file's devices it
-// takes the one that `which` names as --device does, or its default if `which` is NULL.
+// Finds a built-in device, or else reads a report or a file that `devices --json` wrote. Of a
+// file's devices it takes the one that `which` names as --device does, or its default if `which` is
+// NULL.
 ocellus_status description_find(const char *name_or_path, const char *which, device *dev);
