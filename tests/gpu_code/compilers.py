@@ -140,13 +140,15 @@ def intel(model, source, tools, folder):
     listing = Path(folder, f".text.{name}.asm").read_text()
     facts = re.search(rf"(?s)name:\s+{name}\n.*?\n(  - |\S)", Path(folder, ".ze_info").read_text())[0]
     width = number(r"simd_size:\s+(\d+)", facts)
-    # This leaves out the arguments, which come by transposed loads, and spills. Private arrays are
-    # read as global memory is, and count.
-    loads = re.findall(r"load\.ugm\.d(\d+)(?:u32)?(?:x(\d+))?\.a(?:64|32.*bti)", listing)
+    private_bytes = number(r"private_space\s+size:\s+(\d+)", facts)
+    # This leaves out the arguments, which come by transposed loads. Private memory is read by plain
+    # address, so where there is any, only loads through a buffer's binding count.
+    address = "a32.*bti" if private_bytes else "a32.*bti|a64"
+    loads = re.findall(rf"load\.ugm\.d(\d+)(?:u32)?(?:x(\d+))?\.(?:{address})", listing)
     return Code(
         "{} x {}".format(number(r"grf_count:\s+(\d+)", facts), width),
         number(r"spill_fill_space\s+size:\s+(\d+)", facts) // width,
-        number(r"private_space\s+size:\s+(\d+)", facts),
+        private_bytes,
         number(r"slm_size:\s+(\d+)", facts),
         Counter(int(count or 1) * int(bits) // 8 for bits, count in loads),
         len(re.findall(XE.matrix_instruction, listing)),

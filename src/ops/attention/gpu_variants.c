@@ -31,6 +31,14 @@ static int64_t count_wanted_parts(const plan *out, int64_t groups, int64_t wante
     return larger(smaller(wanted / groups, out->target->scratch_limit / part_bytes), 1);
 }
 
+// As cl/ops/attention/local_keys.cl declares it.
+static int64_t local_bytes_of(const problem *p, const tiling *t) {
+    int64_t staged = larger(tile_bytes(t, t->height, t->depth) + tile_bytes(t, t->width, t->depth),
+                            tile_bytes(t, tiling_columns(t, p->layout.columns), t->depth));
+    int64_t shares = t->height * tiling_columns(t, 1) / t->unit->lanes;
+    return larger(staged + tile_bytes(t, t->height, t->width), 4 * shares) + 4 * (t->height + 8);
+}
+
 static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
     const problem *p = out->problem;
     int64_t columns = tiling_columns(t, p->layout.columns);
@@ -39,11 +47,7 @@ static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
     int64_t parts = clamped(key_count(p) / (2 * t->width), 1, wanted);
     launch *step = launch_tiles(out, kernel, tiles * parts, t, p->scalars[PRECISION] != 0);
     launch_many_registers(step, out->target);
-    int64_t staged = larger(tile_bytes(t, t->height, t->depth) + tile_bytes(t, t->width, t->depth),
-                            tile_bytes(t, columns, t->depth));
-    int64_t shares = t->height * tiling_columns(t, 1) / t->unit->lanes;
-    step->local_bytes =
-        larger(staged + tile_bytes(t, t->height, t->width), 4 * shares) + 4 * (t->height + 4);
+    step->local_bytes = local_bytes_of(p, t);
     finish_launch(out, step, wanted, parts);
     return fits_arrays(p) && t->depth <= t->width && can_hold_tile(t, p, Q, t->height) &&
            can_hold_tile(t, p, K, t->width) && can_hold_tile(t, p, V, columns);
@@ -52,10 +56,11 @@ static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
 enum { BLOCK_KEYS = 1 };
 enum { ITEM_QUERIES = 4 };
 
-// The work-items that share four queries: as few as have the registers for their results.
+// The work-items that share four queries: as few as have the registers for their results. Each
+// takes at least four keys, so more than 32 would need too much local memory for the weights.
 static int64_t items_across(const problem *p, const target *on) {
-    return larger(power_of_two_above(divide_up(ITEM_QUERIES * p->layout.columns, most_results(on))),
-                  8);
+    return clamped(
+        power_of_two_above(divide_up(ITEM_QUERIES * p->layout.columns, most_results(on))), 8, 32);
 }
 
 static bool suggest_local_keys(const problem *p, const target *on, int64_t *values) {
@@ -74,15 +79,15 @@ static bool plan_local_keys(plan *out, const int *values) {
         return false;
     tiling t = {&lone_item_unit, group_size, down, down * ITEM_QUERIES, .depth = 16};
     t.width = tiling_columns(&t, values[BLOCK_KEYS]);
-    // A work-item holds at most two pieces of the next values, unless that makes steps too short.
-    if (p->layout.columns * t.depth > 2 * group_size * piece_length(p, V))
+    // Steps are shorter if a work-item would hold more than two pieces of the next values.
+    if (p->layout.columns * t.depth > 2 * group_size * piece_length(p, V) ||
+        local_bytes_of(p, &t) > out->target->local_bytes)
         t.depth = 8;
     return plan_tiles(out, "local_keys", &t);
 }
 
 enum { BLOCK_QUERIES = BLOCK_KEYS + 1, TILE_DEPTH };
 
-// It is never the guess, since it has not been checked on any vendor's hardware.
 static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *values) {
     // The others' fragments take several times as many registers as NVIDIA's.
     bool is_nvidia = on->vendor == NVIDIA;
@@ -167,4 +172,5 @@ const variant matrix_attention_variant = {
     FOR_GPUS,
     &needs_matrix_unit,
     .generation = 1,
+    .is_unproven = true,
 };

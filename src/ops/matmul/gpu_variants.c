@@ -125,11 +125,12 @@ static bool plan_local_tiles(plan *out, const int *values) {
 
 enum { TILE_ROWS = 1, TILE_COLUMNS };
 
-// It is never the guess, since it has not been checked on any vendor's hardware.
 static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *values) {
     bool is_large = count_tiles(p, 128, 128) >= core_count(on);
     values[TILE_ROWS] = smaller(power_of_two_above(product_height(p)), is_large ? 128 : 64);
-    values[TILE_COLUMNS] = is_large && most_sums(on) >= 64 ? 128 : 64;
+    // Intel's fragments leave too few registers for as many totals as sums.
+    bool is_roomy = on->vendor != INTEL || p->scalars[PRECISION] != 0;
+    values[TILE_COLUMNS] = is_large && is_roomy ? 128 : 64;
     values[GROUP_SIZE] = smaller(on->max_group_size, values[TILE_ROWS] == 128 ? 256 : 128);
     values[TILE_DEPTH] = 32;
     return false;
@@ -178,4 +179,5 @@ const variant matrix_tiles_variant = {
     FOR_GPUS,
     &needs_matrix_unit,
     .generation = 1,
+    .is_unproven = true,
 };

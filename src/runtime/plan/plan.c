@@ -65,6 +65,8 @@ static bool add_suggestion(plan *out, bool must_be_good, choice *taken) {
     int launch_count = out->launch_count;
     int child_count = out->child_count;
     for (const variant *const *v = out->problem->op->variants; *v; v++) {
+        if ((*v)->is_unproven)
+            continue;
         if ((choice_suggest(*v, out->problem, out->target, taken) || !must_be_good) &&
             add_choice(out, taken))
             return true;

@@ -115,6 +115,10 @@ typedef struct variant {
     // above all others of its operator, which tells it from those that a stored choice was measured
     // against.
     int generation;
+
+    // It has not passed `check` on the hardware that it is made for. So it is never the guess, and
+    // only the tuner, which compares its results with the reference, may choose it.
+    bool is_unproven;
 } variant;
 
 typedef struct descriptor {
