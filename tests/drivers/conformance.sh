@@ -51,9 +51,10 @@ rusticl-bookworm | rusticl-trixie)
     export OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd
     export RUSTICL_ENABLE=llvmpipe RUSTICL_DEVICE_TYPE=gpu LP_CL=1
     expected='Driver: rusticl 25\.'
+    reason_to_skip='a GPU may be reset' # Its lone work-items are as slow as a GPU's.
     if [[ $driver == rusticl-bookworm ]]; then
         expected='Driver: rusticl 22\.'
-        reason_to_skip="llvmpipe ends a work-item's loops"
+        reason_to_skip+="|llvmpipe ends a work-item's loops"
     else
         # Without AVX-512, LLVM takes 15 s for a kernel of this Mesa, and with these a quarter of
         # that. They change only the back end, which no GPU shares.
@@ -78,7 +79,8 @@ if grep compiling "$folder/log"; then exit 1; fi
 export POCL_CACHE_DIR=${POCL_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/pocl/kcache}
 env -u OCELLUS_CACHE_DIR -u XDG_CACHE_HOME -u HOME "${check[@]}" "$@" 2>&1 | tee "$folder/report"
 grep -Eq "$expected" "$folder/report"
-skipped=$(grep -A 1 '^skipped' "$folder/report" | grep -c "$reason_to_skip" || true)
+skipped=$(grep -A 1 '^skipped' "$folder/report" | grep -Ec "$reason_to_skip" || true)
 grep -q " 0 failed, $skipped skipped$" "$folder/report"
+((skipped * 10 <= $(grep -c '^ok' "$folder/report")))
 # A call that falls back for a fault which does not recur leaves no failed row.
 ! grep 'falls back' "$folder/report"

@@ -91,7 +91,7 @@ KERNEL(team_per_column) {
     index squares = at.column < column_count(at) ? divide_up(depth_of(at), SIDE) : 0;
     sum_my_squares(at, mine.rows, part_of(squares, mine.part, mine.parts), sums);
     NO_UNROLL
-    for (int top = 0; top < ROWS; top += EXCHANGED_ROWS) {
+    for (int top = 0; top < mine.rows; top += EXCHANGED_ROWS) {
         EACH(r, EXCHANGED_ROWS) EACH(column, SIDE) {
             exchange[r * SIDE + column][get_local_id(0)] = sums[r][column];
         }

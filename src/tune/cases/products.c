@@ -45,6 +45,7 @@ const case_table attention_cases = {
         "attention q=f32:1x2x3x0 k=1x2x5x0 v=1x2x5x600",
         "attention q=f32:1x2x20x32 k=f16:1x2x70x32/2240,2240,1,70 v=f16:1x2x70x32",
         "attention q=bf16:1x2x20x32 k=1x1x70x32 v=1x1x70x32 mask=f32:20x70",
+        "attention q=f32:1x1x20x8 k=1x1x70x8 v=1x1x70x4",
         "attention q=f16:2x8x1x80 k=2x2x300x80 v=2x2x300x80 mask=u8:2x1x1x300",
         "attention q=f16:1x2x70x80 k=1x1x150x80 v=1x1x150x80 causal=1 precision=relaxed",
         "attention q=f32:1x2x20x19 k=f16:1x2x70x19 v=f16:1x2x70x37 mask=20x70 precision=relaxed"),
