@@ -14,8 +14,8 @@
 //   Mesa 25.0   may miscompile a loop with a constant count that copies a cursor. So the last loop
 //   of
 //               team_per_column counts the rows that exist.
-//   PoCL 3.1    may take one work-item's branch for all, between a barrier and the end of its loop.
-//               So such loops end with another barrier.
+//   PoCL 3.1    may miscompile a loop with barriers whose body ends in a branch that only some
+//               work-items take. So such a body ends with another barrier.
 //   PoCL 3.1    may abort if a binary is taken while its kernel runs: see jit.h.
 //   PoCL 3.1    acts on `#pragma unroll` before it inlines: see UNROLL in kernel.cl.
 //
