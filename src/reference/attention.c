@@ -120,7 +120,7 @@ static void compute(const reference_call *call) {
                  .is_causal = scalar_named(call, "causal") != 0,
                  .is_relaxed = is_relaxed(call)};
     in.score_error = product_error(call, in.q, in.q->shape[DEPTH]);
-    in.sum_error = product_error(call, in.v, in.k->shape[LENGTH]);
+    in.sum_error = product_error(call, in.q, in.k->shape[LENGTH]);
     if (in.scale == 0)
         in.scale = 1 / sqrt((double)in.q->shape[DEPTH]);
     host_tensor scores = *in.q;

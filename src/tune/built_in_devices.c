@@ -1,6 +1,6 @@
 // The limits are those that each vendor's own driver reports, from its users' published clinfo
 // listings. Where none had a value for the model itself, the comment names the one that it is from.
-// Of the extensions, only those that bear on arithmetic and sub-groups are listed, and the size
+// Of the extensions, only those that may bear on a plan are listed, and the size
 // of a kernel's arguments is the least that OpenCL allows.
 #include "tune/descriptions.h"
 
@@ -16,7 +16,7 @@
     .vector_width = 1, .argument_bytes = LEAST_ARGUMENT_BYTES
 
 #define AMD_PLATFORM "AMD Accelerated Parallel Processing"
-#define AMD_EXTENSIONS "cl_khr_fp16 cl_khr_subgroups"
+#define AMD_EXTENSIONS "cl_khr_fp16 cl_khr_subgroups cl_amd_device_attribute_query"
 #define INTEL_PLATFORM "Intel(R) OpenCL Graphics"
 #define INTEL_EXTENSIONS                                                                           \
     "cl_khr_fp16 cl_khr_subgroup_shuffle cl_intel_subgroups cl_intel_required_subgroup_size"

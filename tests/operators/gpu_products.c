@@ -89,6 +89,17 @@ TEST(small_weights_survive_in_f16) {
     check_way(&f, &w);
 }
 
+// Each member has one square, and adding 128 such terms in one chain would err by 32 roundings.
+TEST(the_largest_team_keeps_the_bound) {
+    fixture f = fixture_of("matmul a=f32:1x512 b=512x4");
+    set_values(&f, "a", "1");
+    set_values(&f, "b", "0x1.00004p0");
+    way w = {.target = target_named("nvidia-h100")};
+    MUST(choice_parse(f.call.op, "team_per_column group_size=128 team_size=128 groups_per_unit=1",
+                      &w.choice));
+    check_way(&f, &w);
+}
+
 // Not even if all other variants are barred.
 TEST_LOOP(only_the_tuner_chooses_a_matrix_unit, COUNT_OF(units)) {
     problem p = problem_of("matmul a=f16:4096x4096 b=4096x4096");

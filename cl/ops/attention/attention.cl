@@ -1,5 +1,5 @@
-// y = softmax(scale * q @ transpose(k) + mask) @ v. Every kernel makes one pass over the keys that
-// causality leaves it, and none stores a score outside its own registers or cache.
+// y = softmax(scale * q @ transpose(k) + mask) @ v. Every kernel makes one pass over the keys, and
+// none stores a score in global memory.
 #include "cl/ops/attention/group_per_query.cl" // A few queries on GPUs.
 #include "cl/ops/attention/item_per_query.cl"  // A few queries on CPUs.
 #include "cl/ops/attention/local_keys.cl"      // Long prompts on GPUs.

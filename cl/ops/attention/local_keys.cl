@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     tile queries, keys, values, weights;
     local int *centers;
-    local int *has_met_nonfinite_value;
+    local int *nonfinite_tile; // The number of the last tile of values that was not all finite.
 } workspace;
 
 INLINE operand operand_of(cursor at, int tensor, index first, index count) {
@@ -75,8 +75,9 @@ INLINE floats load_mask(band queries, int row, range keys, int column) {
     return type_of(MASK) == OCELLUS_U8 ? convert(float, stored) : decode(type_of(MASK), stored);
 }
 
-// Each query sees one more key than the one before, if the mask is causal. This is written so that
-// nothing need be kept in registers for each row.
+// Applies the mask, and hides the keys that lie past the end or that causality hides. Under that,
+// each query sees one more key than the one before. The comparisons are arranged so that nothing
+// need be kept in registers for each row.
 INLINE void hide_keys(band queries, range keys, column_sums *scores) {
     if (has(queries.top, MASK)) {
         EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
@@ -163,20 +164,21 @@ INLINE void multiply_warily(tile weights, int first, tile values, column_sums *s
 }
 
 // The first tile of values is already on its way into `held`.
-COLLECTIVE void add_values(operand v, piece *held, workspace in, column_sums *sums,
+COLLECTIVE void add_values(operand v, index first_key, piece *held, workspace in, column_sums *sums,
                            column_totals *totals) {
     NO_UNROLL
     for (int key = 0; key < TILE_WIDTH; key += TILE_DEPTH) {
+        int number = (int)((first_key + key) / TILE_DEPTH);
         bool is_finite = true;
         EACH_PIECE(i, v, in.values) {
             is_finite &= is_all_finite(V, held[i]);
         }
         if (!is_finite)
-            atomic_or(in.has_met_nonfinite_value, 1);
+            atomic_xchg(in.nonfinite_tile, number);
         stage_tile(v, held, 1, in.values);
         barrier(CLK_LOCAL_MEM_FENCE);
         load_tile(v, key + TILE_DEPTH, in.values, held);
-        if (*in.has_met_nonfinite_value)
+        if (*in.nonfinite_tile == number)
             multiply_warily(in.weights, key, in.values, sums);
         else
             multiply_tiles(in.weights, key, in.values, sums);
@@ -231,16 +233,16 @@ KERNEL(local_keys) {
     local piece
         memory[ALL_PIECES > GROUP_SIZE * ITEM_ROWS / 4 ? ALL_PIECES : GROUP_SIZE * ITEM_ROWS / 4];
     local int centers[TILE_HEIGHT];
-    local int has_met_nonfinite_value;
+    local int nonfinite_tile;
     workspace in = {{(local factor *)memory, TILE_HEIGHT, TILE_DEPTH, true},
                     {(local factor *)(memory + Q_PIECES), TILE_WIDTH, TILE_DEPTH, true},
                     {(local factor *)memory, VALUE_WIDTH, TILE_DEPTH, false},
                     {(local factor *)(memory + STAGE_PIECES), TILE_HEIGHT, TILE_WIDTH, true},
                     centers,
-                    &has_met_nonfinite_value};
+                    &nonfinite_tile};
     start_shared_centers(centers, TILE_HEIGHT);
     if (get_local_id(0) == 0)
-        has_met_nonfinite_value = 0;
+        nonfinite_tile = -1;
 
     // The tiles that see the most keys start first.
     index parts = SPLITS_KEYS ? (index)split.parts : 1;
@@ -268,7 +270,7 @@ KERNEL(local_keys) {
         load_tile(v, 0, in.values, held);
         recenter(scores, in, &rows, sums, totals);
         store_weights(scores, in.weights, &rows);
-        add_values(v, held, in, sums, totals);
+        add_values(v, keys.begin, held, in, sums, totals);
     }
     finish_queries(queries, task % parts, parts, &rows, sums, totals, (local float *)memory);
 }

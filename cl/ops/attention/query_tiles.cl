@@ -20,7 +20,7 @@
 // Keys are summed in chains, which are added to `sums`. That is carried into `settled` after each
 // CARRY_KEYS keys. The weights take shorter chains, since small ones that are lost beside a
 // dominant one would all err the same way. These numbers go with every value of BLOCK_KEYS.
-enum { CHAIN_KEYS = 48, CHAIN_WEIGHTS = 16, CARRY_KEYS = 768 };
+enum { TILE_CHAIN_KEYS = 48, CHAIN_WEIGHTS = 16, CARRY_KEYS = 768 };
 
 typedef struct {
     floats center[TILE_VECTORS], total[TILE_VECTORS], total_excess[TILE_VECTORS];
@@ -132,7 +132,8 @@ INLINE void add_values(submatrix values, const floats *weights, floats *room, fl
                              VALUE_DEPTH, values.outer};
     NO_UNROLL
     for (int d = 0; d < VALUE_DEPTH; d += TILE_ROWS)
-        multiply_tile(V, rows_from(left, d), weights, sums + d * TILE_VECTORS, true, CHAIN_KEYS);
+        multiply_tile(V, rows_from(left, d), weights, sums + d * TILE_VECTORS, true,
+                      TILE_CHAIN_KEYS);
 }
 
 INLINE void store_results(band queries, const tile_state *so_far) {

@@ -75,8 +75,14 @@ INLINE void finish_rows(task mine, int top, local exchange_line *exchange) {
         local const float *terms =
             exchange[r * SIDE + column % SIDE] + column / SIDE * (INTERLEAVED ? 1 : TEAM);
         float sum = 0;
-        for (int m = 0; m < TEAM; m++)
-            sum += terms[m * (INTERLEAVED ? TEAMS : 1)];
+        float chain = 0;
+        for (int m = 0; m < TEAM; m++) {
+            chain += terms[m * (INTERLEAVED ? TEAMS : 1)];
+            if (m % BLOCK == BLOCK - 1 || m == TEAM - 1) {
+                sum += chain;
+                chain = 0;
+            }
+        }
         cursor at = at_column(below(mine.corner, top + r), mine.corner.column + column);
         if (top + r < mine.rows && at.column < column_count(at))
             store_sum(at, sum, mine.part, mine.parts);

@@ -43,7 +43,8 @@ static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
     const problem *p = out->problem;
     int64_t columns = tiling_columns(t, p->layout.columns);
     int64_t tiles = count_tiles(p, t->height);
-    int64_t wanted = count_wanted_parts(out, tiles, 2 * core_count(out->target));
+    int64_t cores = core_count(out->target);
+    int64_t wanted = p->layout.rows < 32 * cores ? count_wanted_parts(out, tiles, 2 * cores) : 1;
     int64_t parts = clamped(key_count(p) / (2 * t->width), 1, wanted);
     launch *step = launch_tiles(out, kernel, tiles * parts, t, p->scalars[PRECISION] != 0);
     launch_many_registers(step, out->target);

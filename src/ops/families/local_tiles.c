@@ -18,7 +18,9 @@ static const unit *matrix_unit_of(const target *on) {
     static const unit wide_dpas = {"INTEL_DPAS", 16, 8, 16, 1};
     if (on->vendor == NVIDIA && text_version(on->architecture) >= VERSION(80, 0))
         return &mma;
-    if (on->vendor == AMD && text_contains(on->architecture, "gfx11") && on->simd_width == 32)
+    // Only AMD's own driver has the compiler's built-in, and only it has this extension.
+    if (target_has_extension(on, "cl_amd_device_attribute_query") &&
+        text_contains(on->architecture, "gfx11") && on->simd_width == 32)
         return &wmma;
     if (!has_dpas(on))
         return NULL;

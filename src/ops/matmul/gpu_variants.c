@@ -125,6 +125,11 @@ static bool plan_local_tiles(plan *out, const int *values) {
 
 enum { TILE_ROWS = 1, TILE_COLUMNS };
 
+// At strict precision a tile must not be deeper than a matrix unit's chain.
+static int64_t longest_matrix_step(const problem *p) {
+    return p->scalars[PRECISION] != 0 ? INT64_MAX : CHAIN_LENGTH(product_depth(p)) / 2;
+}
+
 static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *values) {
     bool is_large = count_tiles(p, 128, 128) >= core_count(on);
     values[TILE_ROWS] = smaller(power_of_two_above(product_height(p)), is_large ? 128 : 64);
@@ -132,18 +137,17 @@ static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *va
     bool is_roomy = on->vendor != INTEL || p->scalars[PRECISION] != 0;
     values[TILE_COLUMNS] = is_large && is_roomy ? 128 : 64;
     values[GROUP_SIZE] = smaller(on->max_group_size, values[TILE_ROWS] == 128 ? 256 : 128);
-    values[TILE_DEPTH] = 32;
+    values[TILE_DEPTH] = smaller(longest_matrix_step(p), 32);
     return false;
 }
 
-// At strict precision it takes only factors that need no rounding, in chains of at most 64.
+// At strict precision it takes only factors that need no rounding.
 static bool plan_matrix_tiles(plan *out, const int *values) {
     const problem *p = out->problem;
     tiling t = matrix_tiling(out->target, values[GROUP_SIZE], values[TILE_ROWS],
                              values[TILE_COLUMNS], values[TILE_DEPTH]);
-    bool is_exact = p->tensors[A].dtype != OCELLUS_F32 &&
-                    t.depth <= larger(CHAIN_LENGTH(product_depth(p)) / 2, 32);
-    return (is_exact || p->scalars[PRECISION] != 0) &&
+    return (p->tensors[A].dtype != OCELLUS_F32 || p->scalars[PRECISION] != 0) &&
+           t.depth <= longest_matrix_step(p) &&
            t.height * t.width <= 2 * most_sums(out->target) * t.group_size &&
            plan_tiles(out, "matrix_tiles", &t);
 }
