@@ -66,7 +66,11 @@ def inner_loop(listing, syntax):
 CLANG = ["clang-19", "-x", "cl", "-cl-std=CL1.2", "-w", "-O3", "-S", "-o", "listing"]
 
 PTX = Syntax(
-    r"(\$L__\w+):", r"bra(?:\.uni)?\s+(\$L__\w+)", r"\b(fma|mul)\S*\.f32", r"\bmma\.sync", r"ld\.(global|shared)"
+    r"(\$L__\w+):",
+    r"bra(?:\.uni)?\s+(\$L__\w+)",
+    r"\b(fma|mul)\S*\.f32",
+    r"\bmma\.sync",
+    r"ld\.(global|shared)",
 )
 
 
@@ -100,11 +104,17 @@ RDNA = Syntax(
 
 def amd(model, source, tools, folder):
     target = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={model}"]
-    run(*CLANG, *target, f"--rocm-device-lib-path={tools}/lib/amdgcn/bitcode", source, folder=folder)
+    run(
+        *CLANG, *target, f"--rocm-device-lib-path={tools}/lib/amdgcn/bitcode", source, folder=folder
+    )
     listing = Path(folder, "listing").read_text()
     # RDNA 3 names a load by its bits.
-    sizes = {"byte": 1, "short": 2, "dword": 4} | {str(bits): bits // 8 for bits in range(8, 129, 8)}
-    loads = re.findall(r"global_load_(?:d16_)?(?:hi_)?[usib]?(byte|short|dword|\d+)(?:x(\d))?", listing)
+    sizes = {"byte": 1, "short": 2, "dword": 4} | {
+        str(bits): bits // 8 for bits in range(8, 129, 8)
+    }
+    loads = re.findall(
+        r"global_load_(?:d16_)?(?:hi_)?[usib]?(byte|short|dword|\d+)(?:x(\d))?", listing
+    )
     return Code(
         re.search(r"\.vgpr_count:\s+(\d+)", listing)[1],
         4 * number(r"\.vgpr_spill_count:\s+(\d+)", listing),
@@ -138,7 +148,9 @@ def intel(model, source, tools, folder):
     run(*ocloc, "disasm", "-file", "binary", *device, "-dump", ".", folder=folder)
     name = source.name.split(".")[1]
     listing = Path(folder, f".text.{name}.asm").read_text()
-    facts = re.search(rf"(?s)name:\s+{name}\n.*?\n(  - |\S)", Path(folder, ".ze_info").read_text())[0]
+    facts = re.search(rf"(?s)name:\s+{name}\n.*?\n(  - |\S)", Path(folder, ".ze_info").read_text())[
+        0
+    ]
     width = number(r"simd_size:\s+(\d+)", facts)
     private_bytes = number(r"private_space\s+size:\s+(\d+)", facts)
     # This leaves out the arguments, which come by transposed loads. Private memory is read by plain

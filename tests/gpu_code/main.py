@@ -108,7 +108,16 @@ def faults_of(device, plan, codes):
 
 
 ROW = "  {:<24} {:>14} {:>9} {:>6} {:>7} {:>6} {:>9}  {}"
-HEADINGS = ["kernel", "groups", "registers", "spill", "private", "local", "mul/load", "global loads"]
+HEADINGS = [
+    "kernel",
+    "groups",
+    "registers",
+    "spill",
+    "private",
+    "local",
+    "mul/load",
+    "global loads",
+]
 
 
 def print_launch(launch, code):

@@ -26,7 +26,10 @@ static void finish_launch(plan *out, launch *step, int64_t wanted_parts, int64_t
 // How many parts would turn `groups` into `wanted` work-groups, as far as scratch allows. Whether
 // the keys are split must not depend on how many there are.
 static int64_t count_wanted_parts(const plan *out, int64_t groups, int64_t wanted) {
+    enum { ENOUGH_QUERIES_PER_CORE = 32 };
     const layout *space = &out->problem->layout;
+    if (space->rows >= ENOUGH_QUERIES_PER_CORE * core_count(out->target))
+        return 1;
     int64_t part_bytes = space->rows * PARTIAL_ROW_FLOATS(space->columns) * (int64_t)sizeof(float);
     return larger(smaller(wanted / groups, out->target->scratch_limit / part_bytes), 1);
 }
@@ -43,8 +46,7 @@ static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
     const problem *p = out->problem;
     int64_t columns = tiling_columns(t, p->layout.columns);
     int64_t tiles = count_tiles(p, t->height);
-    int64_t cores = core_count(out->target);
-    int64_t wanted = p->layout.rows < 32 * cores ? count_wanted_parts(out, tiles, 2 * cores) : 1;
+    int64_t wanted = count_wanted_parts(out, tiles, 2 * core_count(out->target));
     int64_t parts = clamped(key_count(p) / (2 * t->width), 1, wanted);
     launch *step = launch_tiles(out, kernel, tiles * parts, t, p->scalars[PRECISION] != 0);
     launch_many_registers(step, out->target);

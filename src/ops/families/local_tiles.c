@@ -10,8 +10,8 @@ static bool has_dpas(const target *on) {
     return target_has_extension(on, "cl_intel_subgroup_matrix_multiply_accumulate");
 }
 
-// NULL if the target has none that a kernel knows.
-static const unit *matrix_unit_of(const target *on) {
+// The lone work-item, if the target has no matrix unit that a kernel knows.
+static const unit *best_unit_of(const target *on) {
     static const unit mma = {"NVIDIA_MMA", 32, 16, 8, 2};
     static const unit wmma = {"AMD_WMMA", 32, 16, 16, 1};
     static const unit narrow_dpas = {"INTEL_DPAS", 8, 8, 8, 1};
@@ -23,19 +23,19 @@ static const unit *matrix_unit_of(const target *on) {
         text_contains(on->architecture, "gfx11") && on->simd_width == 32)
         return &wmma;
     if (!has_dpas(on))
-        return NULL;
+        return &lone_item_unit;
     return has_wide_intel_engines(on) ? &wide_dpas : &narrow_dpas;
 }
 
 static bool has_matrix_unit(const target *on) {
-    return matrix_unit_of(on) != NULL;
+    return best_unit_of(on) != &lone_item_unit;
 }
 
 const requirement needs_matrix_unit = {"a matrix unit", has_matrix_unit};
 
 tiling matrix_tiling(const target *on, int64_t group_size, int64_t height, int64_t width,
                      int64_t depth) {
-    tiling t = {matrix_unit_of(on), group_size, 1, height, width, depth};
+    tiling t = {best_unit_of(on), group_size, 1, height, width, depth};
     int64_t across = group_size / t.unit->items;
     while (across > 1 && height / t.down > t.unit->height && height / t.down > 2 * width / across) {
         t.down *= 2;

@@ -207,7 +207,7 @@ static bool plan_interleaved_teams(plan *out, const int *values) {
     launch_define(step, "TEAM", team);
     launch_define(step, "INTERLEAVED", 1);
     step->local_bytes =
-        team > 1 ? 2 * values[ROW_GROUP_SIZE] * 2 * width * (int64_t)sizeof(float) : 0;
+        team > 1 ? 2 * (int64_t)sizeof(float) * width * 2 * values[ROW_GROUP_SIZE] : 0;
     return layout_spacing(&p->layout, p->op->primary, INNER_ROW) == DENSE;
 }
 
