@@ -53,7 +53,7 @@ def explain(autotune, device, problems, folder):
     def ask(*arguments):
         options = ["--json", "--every-variant", "--as", device.name, "--source", folder]
         command = [autotune, "explain", *options, *arguments]
-        done = subprocess.run(command, stdout=subprocess.PIPE, cwd=HERE)
+        done = subprocess.run(command, check=False, stdout=subprocess.PIPE, cwd=HERE)
         if done.returncode != 0:
             sys.exit(done.returncode)  # The utility has said why.
         return [

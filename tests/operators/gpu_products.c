@@ -161,3 +161,11 @@ TEST_LOOP(a_prompt_of_any_usual_depth_is_tiled, BUILT_IN_DEVICE_COUNT) {
         }
     }
 }
+
+TEST(a_vast_depth_is_left_to_the_plain_variant) {
+    target on = target_named("nvidia-h100");
+    problem p = problem_of("attention q=1x1x1x8 k=1x1x2x8 v=1x1x2x17179869184/0,0,1,0");
+    plan steps;
+    plan_guess(&steps, &p, &on);
+    ck_assert_str_eq(steps.choice.variant->name, "plain");
+}

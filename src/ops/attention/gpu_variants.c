@@ -52,7 +52,7 @@ static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
     launch_many_registers(step, out->target);
     step->local_bytes = local_bytes_of(p, t);
     finish_launch(out, step, wanted, parts);
-    return fits_arrays(p) && t->depth <= t->width && can_hold_tile(t, p, Q, t->height) &&
+    return t->depth <= t->width && can_hold_tile(t, p, Q, t->height) &&
            can_hold_tile(t, p, K, t->width) && can_hold_tile(t, p, V, columns);
 }
 
@@ -78,7 +78,7 @@ static bool plan_local_keys(plan *out, const int *values) {
     const problem *p = out->problem;
     int64_t group_size = values[GROUP_SIZE];
     int64_t down = group_size / items_across(p, out->target);
-    if (down < 2)
+    if (down < 2 || !fits_arrays(p))
         return false;
     tiling t = {&lone_item_unit, group_size, down, down * ITEM_QUERIES, .depth = 16};
     t.width = tiling_columns(&t, values[BLOCK_KEYS]);
@@ -94,12 +94,11 @@ enum { BLOCK_QUERIES = BLOCK_KEYS + 1, TILE_DEPTH };
 static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *values) {
     // The others' fragments take several times as many registers as NVIDIA's.
     bool is_nvidia = on->vendor == NVIDIA;
-    int64_t columns = larger(p->layout.columns, 1);
+    int64_t columns = divide_up(larger(p->layout.columns, 1), 64) * 64;
     values[GROUP_SIZE] = smaller(on->max_group_size, is_nvidia && columns <= 128 ? 128 : 256);
     values[BLOCK_KEYS] = 64;
-    values[BLOCK_QUERIES] =
-        smaller(smaller(power_of_two_above(query_count(p)), 64),
-                (is_nvidia ? 64 : 24) * values[GROUP_SIZE] / divide_up(columns, 64) / 64);
+    values[BLOCK_QUERIES] = smaller(smaller(power_of_two_above(query_count(p)), 64),
+                                    (is_nvidia ? 64 : 24) * values[GROUP_SIZE] / columns);
     values[TILE_DEPTH] = 32;
     return false;
 }
@@ -107,11 +106,12 @@ static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *va
 // It must round the weights, and so needs relaxed precision.
 static bool plan_matrix_tiles(plan *out, const int *values) {
     const problem *p = out->problem;
+    if (p->scalars[PRECISION] == 0 || !fits_arrays(p))
+        return false;
     tiling t = matrix_tiling(out->target, values[GROUP_SIZE], values[BLOCK_QUERIES],
                              values[BLOCK_KEYS], values[TILE_DEPTH]);
     int64_t sums = t.height * (t.width + tiling_columns(&t, p->layout.columns)) / t.group_size;
-    return p->scalars[PRECISION] != 0 && sums <= 3 * most_sums(out->target) &&
-           plan_tiles(out, "matrix_tiles", &t);
+    return sums <= 3 * most_sums(out->target) && plan_tiles(out, "matrix_tiles", &t);
 }
 
 enum { GROUPS_PER_UNIT = 1 };
@@ -127,6 +127,8 @@ static bool suggest_group_per_query(const problem *p, const target *on, int64_t 
 static bool plan_group_per_query(plan *out, const int *values) {
     const problem *p = out->problem;
     const target *on = out->target;
+    if (!fits_arrays(p))
+        return false;
     int64_t held = piece_length(p, V);
     int64_t value_items = power_of_two_above(divide_up(p->layout.columns, held));
     int64_t group_size = larger(values[GROUP_SIZE], value_items);
@@ -148,7 +150,7 @@ static bool plan_group_per_query(plan *out, const int *values) {
         launch_many_registers(step, on);
     step->local_bytes = larger(queries, 3) * query_bytes;
     finish_launch(out, step, wanted, parts);
-    return fits_arrays(p);
+    return true;
 }
 
 static const parameter block_keys = PARAMETER("block_keys", 8, 16, 32, 64, 128);
