@@ -13,8 +13,9 @@ enum {
     PADDED_DEPTH = (DEPTH + KEY_ITEMS * PIECE_LENGTH - 1) / (KEY_ITEMS * PIECE_LENGTH) *
                    (KEY_ITEMS * PIECE_LENGTH),
     VALUE_ROWS = GROUP_SIZE / VALUE_ITEMS, // That are read at once.
+    // The pieces of v that a work-item loads at once.
     MOST_BATCH = QUERIES > 2 ? 4 : 8,
-    VALUE_BATCH = VALUE_ITEMS < MOST_BATCH ? VALUE_ITEMS : MOST_BATCH // That a work-item loads at once.
+    VALUE_BATCH = VALUE_ITEMS < MOST_BATCH ? VALUE_ITEMS : MOST_BATCH
 };
 
 // The queries are consecutive rows. Those past `count` repeat the last, and are not stored.
