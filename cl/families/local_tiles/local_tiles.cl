@@ -13,6 +13,9 @@
 //   place_of_sums    the row and the column in a block of each of a work-item's vectors
 //   load_fragment    a work-item's part of a block of the left or the right operand
 //   multiply_block   adds the product of two fragments to a work-item's vectors
+//
+// The operator defines WIDEST_TILE, the columns of its widest product, and UNROLL_LONE_STEPS for a
+// lone work-item, since it knows how many registers are left.
 #include "cl/families/local_tiles/tile.cl"
 #include "cl/math/sums.cl"
 
@@ -32,7 +35,7 @@ INLINE int place_in_unit(void) {
 
 #if !HAS_MATRIX_UNIT
 enum { UNIT_DEPTH = 1 };
-#define UNROLL_STEPS _Pragma("unroll 2")
+#define UNROLL_STEPS UNROLL_LONE_STEPS
 typedef float4 fragment;
 
 INLINE int2 place_of_sums(int item, int r) {
@@ -75,7 +78,6 @@ INLINE int column_of(int v) {
 
 #define EACH_ROW(r) EACH(r, ITEM_ROWS)
 
-// The operator defines WIDEST_TILE, the columns of its widest product.
 #define EACH_VECTOR_OF(v, columns) EACH(v, ITEM_VECTORS(WIDEST_TILE)) if (v < ITEM_VECTORS(columns))
 
 // A work-item has one of these for each of its vectors.

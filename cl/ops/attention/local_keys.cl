@@ -7,6 +7,7 @@
 #define FACTOR_TYPE (type_of(Q) == OCELLUS_F16 ? OCELLUS_F16 : OCELLUS_BF16)
 #define VALUE_WIDTH WHOLE_BLOCKS(VALUE_DEPTH, ACROSS *UNIT_WIDTH)
 #define WIDEST_TILE (VALUE_WIDTH > TILE_WIDTH ? VALUE_WIDTH : TILE_WIDTH)
+#define UNROLL_LONE_STEPS _Pragma("unroll 2")
 #include "cl/families/local_tiles/local_tiles.cl"
 
 #ifdef TILE_DEPTH

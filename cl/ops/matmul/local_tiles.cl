@@ -6,6 +6,7 @@
 
 #define FACTOR_TYPE (type_of(A) == OCELLUS_F16 ? OCELLUS_F16 : OCELLUS_BF16)
 #define WIDEST_TILE TILE_WIDTH
+#define UNROLL_LONE_STEPS // Left to themselves, NVIDIA's and AMD's stay within 128 registers.
 #include "cl/families/local_tiles/local_tiles.cl"
 
 #ifdef TILE_DEPTH
