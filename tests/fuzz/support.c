@@ -9,7 +9,8 @@
 #include <string.h>
 
 #define CPU_LIMITS                                                                                 \
-    .narrow_limit = NARROW_INDEX_LIMIT, .local_bytes = 1 << 15, .argument_bytes = 1024
+    .narrow_limit = NARROW_INDEX_LIMIT, .local_bytes = 1 << 15, .argument_bytes = 1024,            \
+    .architecture = "", .extensions = ""
 
 static const target cpus[] = {
     {true, 4096, 16, 2, 32 << 20, INT64_C(1) << 32, CPU_LIMITS},

@@ -115,7 +115,8 @@ TEST_LOOP(one_context_saves_a_kernel_while_another_runs_it, 2) {
     setenv("POCL_CACHE_DIR", "pocl", 1);
     pthread_barrier_init(&both_ready, NULL, 2);
     pthread_t other;
-    ck_assert_int_eq(pthread_create(&other, NULL, fill_in_own_context, &(int){100}), 0);
+    int many = 100;
+    ck_assert_int_eq(pthread_create(&other, NULL, fill_in_own_context, &many), 0);
     fill_in_own_context(&(int){1});
     pthread_join(other, NULL);
     ck_assert_int_gt(count_files("cache/*/binaries/*"), 0);

@@ -23,7 +23,17 @@ static double made_up_seconds(const problem *p, const choice *c) {
 
 static int search_until_done(bool exhaustive, int max_group_size) {
     problem p = problem_of("add_update dst=f32:4194304");
-    target on = {true, max_group_size, 16, 2, 1 << 25, 1 << 30, NARROW_INDEX_LIMIT, 1 << 15, 1024};
+    target on = {true,
+                 max_group_size,
+                 16,
+                 2,
+                 1 << 25,
+                 1 << 30,
+                 NARROW_INDEX_LIMIT,
+                 1 << 15,
+                 1024,
+                 .architecture = "",
+                 .extensions = ""};
     plan guess;
     plan_guess(&guess, &p, &on);
     search s = {&p, &on, exhaustive, guess.choice, .tries_foreign = true};
