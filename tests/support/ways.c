@@ -14,7 +14,7 @@ target target_like(const device *described) {
     target on = target_of(described, (size_t)real->scratch_limit);
     on.max_group_size = (int)smaller(on.max_group_size, real->max_group_size);
     on.local_bytes = smaller(on.local_bytes, real->local_bytes);
-    on.models_matrix_unit = true;
+    on.is_modelled = true;
     on.workarounds = real->workarounds;
     on.barred = real->barred;
     return on;

@@ -64,7 +64,8 @@ int64_t most_sums(const target *on) {
 }
 
 void launch_many_registers(launch *step, const target *on) {
-    if (has_dpas(on))
+    // The request is an annotation, which makes PoCL 3.1 corrupt its heap.
+    if (has_dpas(on) && !on->is_modelled)
         launch_define(step, "DOUBLE_REGISTERS", 1);
 }
 
@@ -75,7 +76,7 @@ launch *launch_tiles(plan *out, const char *kernel, int64_t groups, const tiling
     launch_vectors(step, out->problem, t->unit->lanes, INNER_COLUMN);
     if (t->unit->macro) {
         launch_define(step, t->unit->macro, 1);
-        launch_define(step, "UNIT_IS_MODELLED", out->target->models_matrix_unit);
+        launch_define(step, "UNIT_IS_MODELLED", out->target->is_modelled);
     }
     launch_define(step, "UNIT_ITEMS", t->unit->items);
     launch_define(step, "UNIT_HEIGHT", t->unit->height);

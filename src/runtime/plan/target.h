@@ -21,7 +21,9 @@ struct target {
     const char *architecture;
     const char *extensions;
 
-    bool models_matrix_unit;   // Kernels do its work in plain OpenCL C, so that any device can.
+    // The plan is to run on another device, so its kernels may use nothing of the vendor's own.
+    bool is_modelled;
+
     unsigned workarounds;      // As workarounds_for gives them.
     const barred_list *barred; // May be NULL.
 };
