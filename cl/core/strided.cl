@@ -16,9 +16,12 @@ INLINE float load_scalar(int tensor, global const char *start, index element) {
     return ((global const uchar *)start)[element];
 }
 
-INLINE floats load_full_vector(int tensor, global const char *start) {
-    bits stored = load_adjacent(size_of(tensor), start);
+INLINE floats decode_or_convert(int tensor, bits stored) {
     return type_of(tensor) == OCELLUS_U8 ? convert(float, stored) : decode(type_of(tensor), stored);
+}
+
+INLINE floats load_full_vector(int tensor, global const char *start) {
+    return decode_or_convert(tensor, load_adjacent(size_of(tensor), start));
 }
 
 // The first `count` elements that lie `step` apart, and zeros in any lanes beyond them.

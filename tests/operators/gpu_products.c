@@ -100,6 +100,28 @@ TEST(the_largest_team_keeps_the_bound) {
     check_way(&f, &w);
 }
 
+TEST_LOOP(each_unit_takes_ragged_sizes_and_offsets, COUNT_OF(units)) {
+    fixture f = fixture_of("matmul a=f16:37x45/47,1+2 b=45x29/31,1+6 c=+2 bias=29");
+    way w = matrix_way(_i, &f.call);
+    check_way(&f, &w);
+}
+
+// A device with room would split these sums, and no work-item would have many chains.
+static const char *const unsplit[] = {
+    "team_per_column group_size=32 team_size=2 groups_per_unit=1",
+    "local_tiles group_size=64 item_rows=4 item_columns=4 tile_depth=16",
+};
+
+TEST_LOOP(a_long_sum_keeps_the_bound_without_scratch, COUNT_OF(unsplit)) {
+    fixture f = fixture_of("matmul a=f32:2x200000 b=200000x4");
+    set_values(&f, "a", "0.1");
+    set_values(&f, "b", "0.1");
+    way w = {.target = target_named("nvidia-h100")};
+    w.target.scratch_limit = 1;
+    MUST(choice_parse(f.call.op, unsplit[_i], &w.choice));
+    check_way(&f, &w);
+}
+
 // Not even if all other variants are barred.
 TEST_LOOP(only_the_tuner_chooses_a_matrix_unit, COUNT_OF(units)) {
     problem p = problem_of("matmul a=f16:4096x4096 b=4096x4096");

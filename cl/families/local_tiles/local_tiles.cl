@@ -81,10 +81,10 @@ INLINE int column_of(int v) {
 #define EACH_VECTOR_OF(v, columns) EACH(v, ITEM_VECTORS(WIDEST_TILE)) if (v < ITEM_VECTORS(columns))
 
 // A work-item has one of these for each of its vectors.
-typedef floats column_sums[ITEM_ROWS];
+typedef floats vector_sums[ITEM_ROWS];
 
 // Adds the product of all of the right tile and as much of the left one, from depth `first` on.
-INLINE void multiply_tiles(tile left, int first, tile right, column_sums *sums) {
+INLINE void multiply_tiles(tile left, int first, tile right, vector_sums *sums) {
     UNROLL_STEPS
     for (int k = 0; k < TILE_DEPTH; k += UNIT_DEPTH) {
         fragment lefts[ITEM_ROWS / UNIT_ROWS];
@@ -105,15 +105,15 @@ INLINE void multiply_tiles(tile left, int first, tile right, column_sums *sums) 
 // work-groups that a compute unit can hold. A matrix unit ends a chain too often for that. With
 // RELAXED precision a sum is one chain, and the compiler drops its total.
 #if HAS_MATRIX_UNIT || RELAXED
-typedef floats column_totals[ITEM_ROWS];
+typedef floats vector_totals[ITEM_ROWS];
 #else
-typedef volatile floats column_totals[ITEM_ROWS];
+typedef volatile floats vector_totals[ITEM_ROWS];
 #endif
 
 #define CLEAR(sums, columns) EACH_VECTOR_OF(v, columns) EACH_ROW(r) sums[v][r] = 0
 
 // Moves the sums into their totals, but for what compensation leaves of them.
-INLINE void end_chains(column_totals *totals, column_sums *sums, int columns, bool compensates) {
+INLINE void end_chains(vector_totals *totals, vector_sums *sums, int columns, bool compensates) {
     EACH_VECTOR_OF(v, RELAXED ? 0 : columns) EACH_ROW(r) {
         floats total = totals[v][r];
         carry(&total, &sums[v][r]);

@@ -5,7 +5,7 @@
 enum { MOST_PIECES = 8 };
 
 // Each run of a tile is padded by 16 bytes, so that neighbouring runs start in different banks.
-// Factors have 4 bytes, and then always run across the depth, or 2, and may run either way.
+// Factors of 4 bytes always run across the lines. Those of 2 may run along the depth instead.
 #define TILE_BYTES(lines, depth, factor_bytes)                                                     \
     ((lines) * (depth) * (factor_bytes) +                                                          \
      16 * ((factor_bytes) == 2 && (lines) > (depth) ? (lines) : (depth)))

@@ -3,6 +3,7 @@
 // The layouts here follow the vendors' manuals, and use nothing of the vendors' files: they say
 // which register the instruction reads for each factor, where those files say which factor to put
 // into each register. A work-item gets another's register by loading it as that one would.
+// None of these layouts has been confirmed on the hardware.
 #if UNIT_IS_MODELLED
 // holder_of gives the work-item that holds a factor, and the factor's place in its fragment.
 // place_of_result gives the row and the column of a work-item's i-th sum.

@@ -5,7 +5,7 @@
 #include "cl/ops/attention/online_softmax.cl"
 
 #define FACTOR_TYPE (type_of(Q) == OCELLUS_F16 ? OCELLUS_F16 : OCELLUS_BF16)
-#define VALUE_WIDTH WHOLE_BLOCKS(VALUE_DEPTH, ACROSS *UNIT_WIDTH)
+#define VALUE_WIDTH WHOLE_BLOCKS(VALUE_DEPTH, (ACROSS * UNIT_WIDTH))
 #define WIDEST_TILE (VALUE_WIDTH > TILE_WIDTH ? VALUE_WIDTH : TILE_WIDTH)
 #define UNROLL_LONE_STEPS _Pragma("unroll 2")
 #include "cl/families/local_tiles/local_tiles.cl"
@@ -37,11 +37,11 @@ INLINE operand operand_of(cursor at, int tensor, index first, index count) {
     return (operand){V, at_key(at, V, first), depth_step, key_step, VALUE_DEPTH, count};
 }
 
-COLLECTIVE void score_keys(band queries, range keys, workspace in, column_sums *scores) {
+COLLECTIVE void score_keys(band queries, range keys, workspace in, vector_sums *scores) {
     operand q = operand_of(queries.top, Q, 0, queries.rows);
     operand k = operand_of(queries.top, K, keys.begin, keys.end - keys.begin);
     float scale = queries.top.scalars->scale;
-    column_totals totals[ITEM_VECTORS(TILE_WIDTH)];
+    vector_totals totals[ITEM_VECTORS(TILE_WIDTH)];
     CLEAR(scores, TILE_WIDTH);
     CLEAR(totals, TILE_WIDTH);
     piece q_held[MOST_PIECES];
@@ -73,13 +73,13 @@ INLINE floats load_mask(band queries, int row, range keys, int column) {
     index place = min(row, queries.rows - 1) * stride_of(at, MASK, INNER_ROW) + key * step;
     bits stored = gather(size_of(MASK), ahead(at.row[MASK], MASK, place), step,
                          (int)min(keys.end - key, (index)WIDTH));
-    return type_of(MASK) == OCELLUS_U8 ? convert(float, stored) : decode(type_of(MASK), stored);
+    return decode_or_convert(MASK, stored);
 }
 
 // Applies the mask, and hides the keys that lie past the end or that causality hides. Under that,
 // each query sees one more key than the one before. The comparisons are arranged so that nothing
 // need be kept in registers for each row.
-INLINE void hide_keys(band queries, range keys, column_sums *scores) {
+INLINE void hide_keys(band queries, range keys, vector_sums *scores) {
     if (has(queries.top, MASK)) {
         EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
             scores[v][r] =
@@ -100,8 +100,8 @@ INLINE void hide_keys(band queries, range keys, column_sums *scores) {
 }
 
 // Agrees on the centers with the rest of the work-group, and rescales all sums where they rise.
-COLLECTIVE void recenter(column_sums *scores, workspace in, row_states *rows, column_sums *sums,
-                         column_totals *totals) {
+COLLECTIVE void recenter(vector_sums *scores, workspace in, row_states *rows, vector_sums *sums,
+                         vector_totals *totals) {
     EACH_ROW(r) {
         pair greatest = identity_of(GREATEST_NUMBER);
         EACH_VECTOR_OF(v, TILE_WIDTH) {
@@ -127,14 +127,14 @@ COLLECTIVE void recenter(column_sums *scores, workspace in, row_states *rows, co
     }
 }
 
-INLINE void store_weights(column_sums *scores, tile to, row_states *rows) {
+INLINE void store_weights(vector_sums *scores, tile to, row_states *rows) {
     EACH_ROW(r) {
         floats added = 0;
         EACH_VECTOR_OF(v, TILE_WIDTH) {
             floats weights = weight_of(scores[v][r], (floats)(rows->center[r]));
             added += weights;
             float each[WIDTH];
-            store_vector(private, float, each, weights *WEIGHT_SCALE);
+            store_vector(private, float, each, (weights * WEIGHT_SCALE));
             UNROLL
             for (int lane = 0; lane < WIDTH; lane++)
                 *factor_at(to, row_of(r), column_of(v) + lane) = to_factor(each[lane]);
@@ -148,7 +148,7 @@ INLINE void store_weights(column_sums *scores, tile to, row_states *rows) {
 }
 
 // As multiply_tiles, but a weight of zero hides even an infinity or a NaN.
-INLINE void multiply_warily(tile weights, int first, tile values, column_sums *sums) {
+INLINE void multiply_warily(tile weights, int first, tile values, vector_sums *sums) {
     NO_UNROLL
     for (int k = 0; k < TILE_DEPTH; k++) {
         EACH_VECTOR_OF(v, VALUE_WIDTH) {
@@ -165,8 +165,8 @@ INLINE void multiply_warily(tile weights, int first, tile values, column_sums *s
 }
 
 // The first tile of values is already on its way into `held`.
-COLLECTIVE void add_values(operand v, index first_key, piece *held, workspace in, column_sums *sums,
-                           column_totals *totals) {
+COLLECTIVE void add_values(operand v, index first_key, piece *held, workspace in, vector_sums *sums,
+                           vector_totals *totals) {
     NO_UNROLL
     for (int key = 0; key < TILE_WIDTH; key += TILE_DEPTH) {
         int number = (int)((first_key + key) / TILE_DEPTH);
@@ -192,7 +192,7 @@ COLLECTIVE void add_values(operand v, index first_key, piece *held, workspace in
 // Adds up the shares of each query's total weight, and stores the results. `shares` has room for
 // one from each row of each work-item.
 COLLECTIVE void finish_queries(band queries, index part, index parts, const row_states *rows,
-                               column_sums *sums, column_totals *totals, local float *shares) {
+                               vector_sums *sums, vector_totals *totals, local float *shares) {
     enum { SHARES = ACROSS * UNIT_WIDTH / WIDTH, VECTORS = ITEM_VECTORS(VALUE_WIDTH) };
     // These lie in private memory, so that the code that stores them is there only once.
     floats results[ITEM_ROWS][VECTORS];
@@ -257,13 +257,13 @@ KERNEL(local_keys) {
         rows.center[r] = -INFINITY;
         rows.weights[r] = rows.excess[r] = 0;
     }
-    column_sums sums[ITEM_VECTORS(VALUE_WIDTH)];
-    column_totals totals[ITEM_VECTORS(VALUE_WIDTH)];
+    vector_sums sums[ITEM_VECTORS(VALUE_WIDTH)];
+    vector_totals totals[ITEM_VECTORS(VALUE_WIDTH)];
     CLEAR(sums, VALUE_WIDTH);
     CLEAR(totals, VALUE_WIDTH);
     for (index block = blocks.begin; block < blocks.end; block++) {
         range keys = {block * TILE_WIDTH, min((block + 1) * TILE_WIDTH, end)};
-        column_sums scores[ITEM_VECTORS(TILE_WIDTH)];
+        vector_sums scores[ITEM_VECTORS(TILE_WIDTH)];
         score_keys(queries, keys, in, scores);
         hide_keys(queries, keys, scores);
         operand v = operand_of(queries.top, V, keys.begin, keys.end - keys.begin);

@@ -6,7 +6,8 @@
 
 #define FACTOR_TYPE (type_of(A) == OCELLUS_F16 ? OCELLUS_F16 : OCELLUS_BF16)
 #define WIDEST_TILE TILE_WIDTH
-#define UNROLL_LONE_STEPS // Left to themselves, NVIDIA's and AMD's stay within 128 registers.
+// Without a hint, NVIDIA's and AMD's compilers keep the kernel within 128 registers.
+#define UNROLL_LONE_STEPS
 #include "cl/families/local_tiles/local_tiles.cl"
 
 #ifdef TILE_DEPTH
@@ -27,8 +28,8 @@ INLINE operand operand_of(cursor at, int tensor, index line_step, index lines, i
 // `results` has a vector for each of the work-item's sums.
 COLLECTIVE void multiply_operands(operand a, operand b, range steps, index whole_depth,
                                   local piece *buffers, floats *results) {
-    column_sums sums[ITEM_VECTORS(TILE_WIDTH)];
-    column_totals totals[ITEM_VECTORS(TILE_WIDTH)];
+    vector_sums sums[ITEM_VECTORS(TILE_WIDTH)];
+    vector_totals totals[ITEM_VECTORS(TILE_WIDTH)];
     CLEAR(sums, TILE_WIDTH);
     CLEAR(totals, TILE_WIDTH);
     // Matrix units cut their sums off instead of rounding them, which doubles a chain's error.
