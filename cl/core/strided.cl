@@ -41,6 +41,17 @@ INLINE floats load_run(int tensor, global const char *start, index step, index c
     return load_vector(private, float, each);
 }
 
+// Stores the first `count` lanes, at least one, `step` apart.
+INLINE void store_run(int tensor, global char *start, index step, index count, floats value) {
+    bits stored = encode(type_of(tensor), value);
+    if (step == 1 && count >= WIDTH)
+        store_adjacent(size_of(tensor), start, stored);
+    else if (step == 1)
+        store_partial(size_of(tensor), start, (int)count, stored);
+    else
+        scatter(size_of(tensor), start, step, (int)min(count, (index)WIDTH), stored);
+}
+
 // The cursor some rows further along the innermost row axis.
 INLINE cursor below(cursor at, index rows) {
     UNROLL

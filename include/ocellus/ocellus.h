@@ -18,7 +18,9 @@
 
 #include <ocellus/base.h>
 #include <ocellus/context.h>
+#include <ocellus/convolution.h>
 #include <ocellus/elementwise.h>
+#include <ocellus/images.h>
 #include <ocellus/movement.h>
 #include <ocellus/normalization.h>
 #include <ocellus/products.h>

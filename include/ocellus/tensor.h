@@ -55,6 +55,19 @@ OCELLUS_API ocellus_status ocellus_tensor_create(ocellus_context *ctx, ocellus_d
  * a view that has overwritten it. */
 OCELLUS_API void ocellus_tensor_release(ocellus_tensor *tensor);
 
+/* With `constant` nonzero, promises that a tensor's elements will not change, and with 0 takes that
+ * back. The tensor must fill its memory without gaps, in any order of its axes, and the promise
+ * then holds for every view of that memory.
+ *
+ * The context may keep packed or transformed copies of constant weights, up to its constant_limit,
+ * so that calls need not make them again. It refuses to write to a constant tensor. If you change
+ * one by other means, later calls may use the old values.
+ *
+ * The promise and the copies also end with ocellus_tensor_release of the buffer, and with the
+ * context. Until then the context retains the buffer. */
+OCELLUS_API ocellus_status ocellus_tensor_set_constant(ocellus_context *ctx,
+                                                       const ocellus_tensor *tensor, int constant);
+
 /* Transfers take any view, follow the work enqueued before them, and block. Host memory is dense
  * and row-major, and bytes must be exactly the element count times the type's size. A view that is
  * written must not overlap itself. They fail as ocellus_finish does if the device is lost. */

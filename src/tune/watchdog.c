@@ -47,8 +47,22 @@ static int64_t shrunk_stride(const ocellus_tensor *whole, int axis, int64_t most
     return whole->strides[axis];
 }
 
+// Returns false if the tensor would outgrow the whole one, whose memory it has.
+static bool apply_shape_rule(problem *small, int t, const ocellus_tensor *whole) {
+    const tensor_field *field = &small->op->tensors[t];
+    ocellus_tensor expected = small->tensors[t];
+    if (field->shape && !field->broadcasts)
+        field->shape->derive(small, &expected);
+    for (int axis = 0; axis < whole->rank; axis++) {
+        if (expected.shape[axis] > small->tensors[t].shape[axis])
+            return false;
+        small->tensors[t].shape[axis] = expected.shape[axis];
+    }
+    return true;
+}
+
 // Plans the choice for the call with every extent cut to `most`. Equal extents stay equal, so that
-// is valid for nearly every operator.
+// is valid for most operators as it is.
 static bool plan_shrunk(const plan *whole, int64_t most, problem *small, plan *out) {
     *small = *whole->problem;
     for (EACH_PRESENT(t, small)) {
@@ -58,6 +72,11 @@ static bool plan_shrunk(const plan *whole, int64_t most, problem *small, plan *o
             small->tensors[t].strides[axis] = shrunk_stride(tensor, axis, most);
         }
     }
+    if (small->op->mend_shapes)
+        small->op->mend_shapes(small);
+    for (EACH_PRESENT(t, small))
+        if (!apply_shape_rule(small, t, &whole->problem->tensors[t]))
+            return false;
     return problem_prepare(small) == OCELLUS_OK &&
            plan_make(out, small, whole->target, &whole->choice);
 }

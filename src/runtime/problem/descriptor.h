@@ -154,6 +154,10 @@ typedef struct descriptor {
     // Optional. BIT(index) of each input that the formula does not read with these scalars.
     unsigned (*unread)(const problem *p);
 
+    // Optional. The tuner makes smaller problems by cutting all extents to a limit. If that breaks
+    // a rule between the tensors without a shape rule, this cuts them further until it holds.
+    void (*mend_shapes)(problem *p);
+
     // Ends with NULL. The guess is the first that suggests itself and accepts. The last one must
     // accept every problem, also with each parameter at its least value, if scratch allows.
     const variant *const *variants;

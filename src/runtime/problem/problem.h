@@ -9,7 +9,7 @@
 // Buffers start at a multiple of this many bytes, and no kernel cares about more.
 enum { BUFFER_ALIGNMENT = 128 };
 
-enum { MAX_TEXT_LENGTH = 1000, MAX_KERNEL_SCALAR_BYTES = 192, MAX_OWN_SIZES = 6 };
+enum { MAX_TEXT_LENGTH = 1000, MAX_KERNEL_SCALAR_BYTES = 640, MAX_OWN_SIZES = 6 };
 
 struct problem {
     const descriptor *op;

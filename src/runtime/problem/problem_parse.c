@@ -196,9 +196,13 @@ static ocellus_status read_tensor(problem *p, int t, const char *value) {
     const char *offset = cut_at(copy, '+');
     const char *strides = cut_at(copy, '/');
     TRY(read_type_and_shape(p, t, copy, tensor));
-    if (strides && read_integers(strides, ",", tensor->strides, OCELLUS_MAX_RANK) != tensor->rank)
-        return INVALID("%s has strides \"%s\"; expected %d whole numbers with commas between", name,
-                       strides, tensor->rank);
+    if (strides && text_matches(strides, CHANNELS_LAST_WORD))
+        *tensor = geometry_channels_last(tensor);
+    else if (strides &&
+             read_integers(strides, ",", tensor->strides, OCELLUS_MAX_RANK) != tensor->rank)
+        return INVALID("%s has strides \"%s\"; expected %d whole numbers with commas between, "
+                       "or " CHANNELS_LAST_WORD,
+                       name, strides, tensor->rank);
     int64_t skipped = 0;
     if (offset && (read_integers(offset, "", &skipped, 1) != 1 || skipped < 0 ||
                    skipped > GEOMETRY_LIMIT / dtype_size(tensor->dtype)))

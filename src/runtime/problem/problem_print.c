@@ -1,6 +1,7 @@
 #include "runtime/problem/problem_text.h"
 #include "runtime/tensor/dtype.h"
 #include "runtime/tensor/geometry.h"
+#include "runtime/tensor/overlap.h"
 
 #include <inttypes.h>
 
@@ -17,6 +18,11 @@ static int original_of(const problem *p, int t) {
         original = lowest_bit(p->same_as[t]);
     return original >= 0 && geometry_same_shape(&p->tensors[t], &p->tensors[original]) ? original
                                                                                        : -1;
+}
+
+static bool has_channels_last_strides(const ocellus_tensor *tensor) {
+    ocellus_tensor moved = geometry_channels_last(tensor);
+    return is_same_view(tensor, &moved);
 }
 
 // What follows "name=", which is nothing if all of it goes without saying.
@@ -38,7 +44,9 @@ static text describe_tensor(const problem *p, int t) {
     if (needs_shape)
         text_add(&out, ":%s", geometry_shape_text(tensor).chars);
     if (!geometry_is_dense(tensor))
-        text_add(&out, "/%s", geometry_strides_text(tensor).chars);
+        text_add(&out, "/%s",
+                 has_channels_last_strides(tensor) ? CHANNELS_LAST_WORD
+                                                   : geometry_strides_text(tensor).chars);
     int64_t past_alignment = (geometry_range(tensor).begin + p->misalignment[t]) % BUFFER_ALIGNMENT;
     if (past_alignment > 0)
         text_add(&out, "+%" PRId64, past_alignment / dtype_size(tensor->dtype));

@@ -8,6 +8,9 @@
 // The longest line that is parsed, in bytes. Every line that problem_text writes is shorter.
 enum { MAX_PROBLEM_LENGTH = TEXT_CAPACITY - 1 };
 
+// May stand for a tensor's strides.
+#define CHANNELS_LAST_WORD "channels_last"
+
 // The names of the fields of an ocellus_rng, in its order.
 enum { RNG_FIELDS = 3 };
 extern const char *const rng_field_names[RNG_FIELDS];

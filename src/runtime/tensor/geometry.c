@@ -120,6 +120,17 @@ byte_range geometry_range(const ocellus_tensor *tensor) {
     return range;
 }
 
+ocellus_tensor geometry_channels_last(const ocellus_tensor *tensor) {
+    ocellus_tensor moved = *tensor;
+    int64_t stride = 1;
+    for (int i = tensor->rank; i > 0; i--) {
+        int axis = i == tensor->rank && i > 1 ? 1 : i > 1 ? i : 0;
+        moved.strides[axis] = stride;
+        stride *= larger(tensor->shape[axis], 1);
+    }
+    return moved;
+}
+
 bool geometry_is_dense(const ocellus_tensor *tensor) {
     int64_t stride = 1;
     for (int axis = tensor->rank - 1; axis >= 0; axis--) {

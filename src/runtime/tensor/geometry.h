@@ -28,6 +28,9 @@ int64_t geometry_bytes(const ocellus_tensor *tensor);
 
 byte_range geometry_range(const ocellus_tensor *tensor);
 
+// The tensor with the strides of a dense one whose axis 1 has moved to the end.
+ocellus_tensor geometry_channels_last(const ocellus_tensor *tensor);
+
 bool geometry_is_dense(const ocellus_tensor *tensor);
 bool geometry_same_shape(const ocellus_tensor *a, const ocellus_tensor *b);
 bool geometry_broadcasts_to(const ocellus_tensor *tensor, const ocellus_tensor *target);
