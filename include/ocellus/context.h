@@ -58,10 +58,14 @@ typedef struct ocellus_context_options {
 
     ocellus_log_callback log_callback; /* Gets every line, whatever OCELLUS_LOG says. */
     void *log_user_data;
+
+    /* The bytes for packed copies of constant tensors; 0 for a quarter of the device's memory.
+     * Once they are used up, further tensors are treated as if they were not constant. */
+    size_t constant_limit;
 } ocellus_context_options;
 
 #define OCELLUS_CONTEXT_OPTIONS_INIT                                                               \
-    { sizeof(ocellus_context_options), NULL, NULL, -1, 0, NULL, 0, NULL, NULL }
+    { sizeof(ocellus_context_options), NULL, NULL, -1, 0, NULL, 0, NULL, NULL, 0 }
 
 /* Options may be NULL, for the defaults. On failure *ctx is NULL. */
 OCELLUS_API ocellus_status ocellus_context_create(const ocellus_context_options *options,

@@ -92,6 +92,8 @@ static ocellus_status check_and_move(ocellus_context *ctx, const ocellus_tensor 
                        geometry_shape_text(tensor).chars, geometry_strides_text(tensor).chars);
     buffer_facts facts;
     TRY(buffer_check(ctx->context, "tensor", tensor, &facts));
+    if (host.source)
+        TRY(constants_admit_write("tensor", tensor, &facts));
     if (facts.flags &
         (CL_MEM_HOST_NO_ACCESS | (host.source ? CL_MEM_HOST_READ_ONLY : CL_MEM_HOST_WRITE_ONLY)))
         return INVALID("tensor has a buffer whose CL_MEM_HOST flags forbid the host to %s it",

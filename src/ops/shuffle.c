@@ -2,7 +2,6 @@
 #include "ops/common/first_axis.h"
 #include "ops/common/operator.h"
 #include "ops/descriptors.h"
-#include "ops/families/tunables.h"
 #include "ops/random_permutation/variants.h"
 
 typedef ocellus_shuffle_args args_type;
@@ -19,68 +18,31 @@ static ocellus_status check(const problem *p) {
 // works where the child's guess fails.
 static bool plan_step(plan *out, const descriptor *op, const void *args, const variant *drawing) {
     choice last = choice_of_last_resort(op);
-    bool is_last =
-        drawing == &plain_permutation && !barred_has(out->target->barred, op, last.variant);
+    bool is_last = drawing == choice_of_last_resort(&shuffle_descriptor).variant &&
+                   !barred_has(out->target->barred, op, last.variant);
     return plan_child(out, op, args, is_last ? &last : NULL);
 }
 
 // The permutation is drawn straight into `indices`. It goes to scratch if that tensor is absent, or
 // if kernels may not read it.
-static bool plan_shuffle(plan *out, const variant *drawing, const int *values) {
+static bool plan_shuffle(plan *out, const choice *drawn) {
     const problem *p = out->problem;
+    const variant *drawing = drawn->variant;
     const int64_t *rows = &p->tensors[X].shape[0];
     bool needs_copy = problem_has(p, INDICES) && (p->write_only & BIT(INDICES));
     ocellus_tensor order =
         problem_has(p, INDICES) && !needs_copy
             ? p->tensors[INDICES]
             : plan_scratch_tensor(out, *rows <= INT32_MAX ? OCELLUS_I32 : OCELLUS_I64, 1, rows);
-    choice drawn = {drawing};
-    memcpy(drawn.values, values, sizeof drawn.values);
     ocellus_rng rng = p->rng;
     ocellus_random_permutation_args draw = {.rng = &rng, .y = &order};
     ocellus_gather_args move = {.x = &p->tensors[X], .indices = &order, .y = &p->tensors[Y]};
     ocellus_copy_args copy = {.x = &order, .y = &p->tensors[INDICES]};
-    return plan_child(out, &random_permutation_descriptor, &draw, &drawn) &&
+    return plan_child(out, &random_permutation_descriptor, &draw, drawn) &&
            plan_step(out, &gather_descriptor, &move, drawing) &&
            (!needs_copy || plan_step(out, &copy_descriptor, &copy, drawing));
 }
 
-static bool plan_ranked(plan *out, const int *values) {
-    return plan_shuffle(out, &rank_all, values);
-}
-
-static bool plan_cached(plan *out, const int *values) {
-    return plan_shuffle(out, &cached_buckets, values);
-}
-
-static bool plan_atomic(plan *out, const int *values) {
-    return plan_shuffle(out, &atomic_buckets, values);
-}
-
-static bool plan_plain(plan *out, const int *values) {
-    return plan_shuffle(out, &plain_permutation, values);
-}
-
-static const variant ranked = {
-    "rank_all", {&group_size_parameter}, suggest_rank_all, plan_ranked, FOR_ANY};
-static const variant cached = {
-    "cached_buckets",
-    {&cpu_group_size_parameter, &large_buckets_parameter},
-    suggest_cached_buckets,
-    plan_cached,
-    FOR_CPUS,
-    &needs_cpu_stack,
-};
-static const variant atomic = {
-    "atomic_buckets",
-    {&group_size_parameter, &small_buckets_parameter},
-    suggest_atomic_buckets,
-    plan_atomic,
-    FOR_GPUS,
-};
-static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain, FOR_ANY};
-
-static const variant *const variants[] = {&ranked, &cached, &atomic, &plain, NULL};
 static const descriptor *const children[] = {&random_permutation_descriptor, &gather_descriptor,
                                              &copy_descriptor, NULL};
 
@@ -99,7 +61,8 @@ const descriptor shuffle_descriptor = {
     .draws_rows = true,
     .check = check,
     .arrange = arrange_first_axis,
-    .variants = variants,
+    .plan = plan_shuffle,
+    .variants = permutation_variants,
 };
 
 ocellus_status ocellus_shuffle(ocellus_context *ctx, const ocellus_shuffle_args *args) {

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-ASSERT_ENDS_WITH(ocellus_context_options, log_user_data);
+ASSERT_ENDS_WITH(ocellus_context_options, constant_limit);
 
 static ocellus_status read_options(const ocellus_context_options *theirs,
                                    ocellus_context_options *options) {
@@ -95,6 +95,11 @@ static ocellus_status initialize(ocellus_context *ctx, const ocellus_context_opt
     if (cache_folder_find(options.cache_dir, info, &ctx->folder) != OCELLUS_OK)
         log_line(&ctx->log, OCELLUS_LOG_WARNING, "nothing is cached: %s", ocellus_last_error());
     ctx->target = target_of(&ctx->dev, options.scratch_limit);
+    ctx->constants = (keeper){
+        ctx->context, ctx->queue,
+        options.constant_limit == 0
+            ? info->memory_bytes / 4
+            : (int64_t)(options.constant_limit < INT64_MAX ? options.constant_limit : INT64_MAX)};
     TRY(read_barred(ctx));
     ctx->kernels.compiler = (compiler){ctx->context, &ctx->dev, ctx->folder.chars, &ctx->log};
     ctx->kernels.saves_binaries = true;
@@ -138,6 +143,7 @@ void context_release_driver(ocellus_context *ctx) {
     }
     watch_release(&ctx->watch);
     jit_release(&ctx->kernels);
+    constants_forget_keeper(&ctx->constants);
     if (ctx->scratch)
         clReleaseMemObject(ctx->scratch);
     if (ctx->context)

@@ -7,6 +7,7 @@
 #include "runtime/problem/recorder.h"
 #include "runtime/store/entry_file.h"
 #include "runtime/store/store.h"
+#include "runtime/tensor/constants.h"
 
 // What the store answered for a signature, so that a warm call does not search it.
 typedef struct recent_lookup {
@@ -38,6 +39,8 @@ struct ocellus_context {
     unsigned evictions;
     cl_mem scratch;
     int64_t scratch_bytes;
+    keeper constants;
+    bool has_warned_of_constants;
 };
 
 // Like ocellus_context_create, with properties for the queue that it makes.

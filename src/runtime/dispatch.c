@@ -101,9 +101,23 @@ static ocellus_status prepare_or_fall_back(ocellus_context *ctx, prepared_call *
     }
 }
 
+// Plans the call as if no tensor were constant, if the copy that its plan wants cannot be kept.
+static void plan_within_constant_limit(ocellus_context *ctx, prepared_call *call) {
+    if (execute_find_copy(ctx, &call->steps, &(kept_copy *){NULL}) == OCELLUS_OK)
+        return;
+    if (!ctx->has_warned_of_constants)
+        log_line(&ctx->log, OCELLUS_LOG_WARNING, "%s keeps no copy of a constant tensor: %s",
+                 call->steps.problem->op->name, ocellus_last_error());
+    ctx->has_warned_of_constants = true;
+    call->without_constants = *call->steps.problem;
+    call->without_constants.constant = 0;
+    call->is_stored = dispatch_plan(ctx, &call->without_constants, &call->steps);
+}
+
 ocellus_status dispatch_prepare(ocellus_context *ctx, const problem *call, prepared_call *out) {
     out->reduced = ctx->target;
     out->is_stored = dispatch_plan(ctx, call, &out->steps);
+    plan_within_constant_limit(ctx, out);
     return prepare_or_fall_back(ctx, out);
 }
 

@@ -16,8 +16,9 @@ const store_record *dispatch_plan(ocellus_context *ctx, const problem *p, plan *
 
 // Each part may point to the ones before it.
 typedef struct prepared_call {
-    bool is_stored; // The plan is that of a stored choice.
-    target reduced; // The context's, less what failed plans had too much of.
+    bool is_stored;            // The plan is that of a stored choice.
+    target reduced;            // The context's, less what failed plans had too much of.
+    problem without_constants; // Set only if the plan is for this one.
     plan steps;
     ready_plan ready;
 } prepared_call;

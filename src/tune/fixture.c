@@ -163,21 +163,36 @@ ocellus_status fixture_create(ocellus_context *ctx, const problem *p, uint64_t s
     return status;
 }
 
+static ocellus_tensor whole_buffer(const fixture_memory *memory) {
+    return (ocellus_tensor){memory->buffer, 0, OCELLUS_U8, 1, {(int64_t)memory->size}, {1}};
+}
+
 void fixture_release(fixture *f) {
     for (int t = 0; t < MAX_TENSORS; t++) {
-        if (f->memory[t].buffer)
-            clReleaseMemObject(f->memory[t].buffer);
+        ocellus_tensor whole = whole_buffer(&f->memory[t]);
+        ocellus_tensor_release(&whole);
         free(f->memory[t].before);
         free(f->memory[t].after);
     }
     *f = (fixture){0};
 }
 
+// A constant tensor is promised anew, so that no copy of its old values is left.
+static ocellus_status upload(const fixture *f, int t) {
+    const fixture_memory *memory = &f->memory[t];
+    TRY(OPENCL(clEnqueueWriteBuffer, f->ctx->queue, memory->buffer, CL_TRUE, 0, memory->size,
+               memory->before, 0, NULL, NULL));
+    if (!(f->call.constant & BIT(t)))
+        return OCELLUS_OK;
+    ocellus_tensor whole = whole_buffer(memory);
+    TRY(ocellus_tensor_set_constant(f->ctx, &whole, false));
+    return ocellus_tensor_set_constant(f->ctx, &whole, true);
+}
+
 ocellus_status fixture_upload(const fixture *f, bool all) {
-    for (const fixture_memory *m = f->memory; m < f->memory + MAX_TENSORS; m++)
-        if (m->buffer && (all || m->written))
-            TRY(OPENCL(clEnqueueWriteBuffer, f->ctx->queue, m->buffer, CL_TRUE, 0, m->size,
-                       m->before, 0, NULL, NULL));
+    for (int t = 0; t < MAX_TENSORS; t++)
+        if (f->memory[t].buffer && (all || f->memory[t].written))
+            TRY(upload(f, t));
     return OCELLUS_OK;
 }
 

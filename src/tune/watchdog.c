@@ -30,7 +30,8 @@ static double work_of(const plan *steps) {
 
 static double slowest_seconds(const plan *steps) {
     int64_t at_once = INT64_MAX;
-    for (EACH_LAUNCH(step, steps)) {
+    for (const launch *step = plan_first_work(steps); step < steps->launches + steps->launch_count;
+         step++) {
         int64_t room = steps->target->compute_units * smaller(step->group_size, SUB_GROUP);
         at_once =
             smaller(at_once, step->kernel.library_call ? room : clamped(step->items, 1, room));

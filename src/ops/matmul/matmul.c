@@ -104,7 +104,7 @@ const descriptor matmul_descriptor = {
     .tensors =
         {
             [A] = {FIELD(args_type, a), INPUT, FLOAT_TYPES},
-            [B] = {FIELD(args_type, b), INPUT, PRIMARY_TYPE | FLOAT_TYPES},
+            [B] = {FIELD(args_type, b), INPUT, PRIMARY_TYPE | FLOAT_TYPES, .may_be_packed = true},
             [C] = {FIELD(args_type, c), IN_PLACE, PRIMARY_TYPE, &product_shape},
             [BIAS] = {FIELD(args_type, bias), INPUT, PRIMARY_TYPE | FLOAT_TYPES, &product_shape,
                       .broadcasts = true, .optional = true},

@@ -39,7 +39,7 @@ static void need_scratch(plan *out, work_split sort, int64_t work_words) {
                                4 * ((sort.chunks << sort.bucket_bits) + work_words));
 }
 
-bool suggest_rank_all(const problem *p, const target *on, int64_t *values) {
+static bool suggest_rank_all(const problem *p, const target *on, int64_t *values) {
     values[GROUP_SIZE] = suggest_group_size(on);
     return p->layout.rows <= (on->is_cpu ? FEW_ROWS : MOST_RANKED_ROWS / 2);
 }
@@ -53,7 +53,7 @@ static bool plan_rank_all(plan *out, const int *values) {
     return true;
 }
 
-bool suggest_cached_buckets(const problem *p, const target *on, int64_t *values) {
+static bool suggest_cached_buckets(const problem *p, const target *on, int64_t *values) {
     (void)on;
     values[GROUP_SIZE] = 1;
     values[BUCKET_ROWS] = p->layout.rows < 1 << 22 ? 4096 : 16384;
@@ -78,7 +78,7 @@ static bool plan_cached(plan *out, const int *values) {
     return true;
 }
 
-bool suggest_atomic_buckets(const problem *p, const target *on, int64_t *values) {
+static bool suggest_atomic_buckets(const problem *p, const target *on, int64_t *values) {
     (void)p;
     values[GROUP_SIZE] = suggest_group_size(on);
     values[BUCKET_ROWS] = 4;
@@ -109,28 +109,24 @@ static bool plan_plain(plan *out, const int *values) {
     return plan_atomic(out, (const int[]){values[GROUP_SIZE], 8});
 }
 
-const parameter large_buckets_parameter = PARAMETER("bucket_rows", 1024, 4096, 16384, 65536);
-const parameter small_buckets_parameter = PARAMETER("bucket_rows", 2, 4, 8, 16);
+static const parameter large_buckets = PARAMETER("bucket_rows", 1024, 4096, 16384, 65536);
+static const parameter small_buckets = PARAMETER("bucket_rows", 2, 4, 8, 16);
 
-const variant rank_all = {
+static const variant rank_all = {
     "rank_all", {&group_size_parameter}, suggest_rank_all, plan_rank_all, FOR_ANY};
-const variant cached_buckets = {
+static const variant cached_buckets = {
     "cached_buckets",
-    {&cpu_group_size_parameter, &large_buckets_parameter},
+    {&cpu_group_size_parameter, &large_buckets},
     suggest_cached_buckets,
     plan_cached,
     FOR_CPUS,
     &needs_cpu_stack,
 };
-const variant atomic_buckets = {
-    "atomic_buckets",
-    {&group_size_parameter, &small_buckets_parameter},
-    suggest_atomic_buckets,
-    plan_atomic,
+static const variant atomic_buckets = {
+    "atomic_buckets", {&group_size_parameter, &small_buckets}, suggest_atomic_buckets, plan_atomic,
     FOR_GPUS,
 };
-const variant plain_permutation = {
-    "plain", {&group_size_parameter}, suggest_plain, plan_plain, FOR_ANY};
+static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain, FOR_ANY};
 
-const variant *const permutation_variants[] = {&rank_all, &cached_buckets, &atomic_buckets,
-                                               &plain_permutation, NULL};
+const variant *const permutation_variants[] = {&rank_all, &cached_buckets, &atomic_buckets, &plain,
+                                               NULL};

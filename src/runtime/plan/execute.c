@@ -14,19 +14,19 @@ static bool is_shortage(cl_int code) {
     return code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
 }
 
-// Many drivers allocate a buffer only at its first use. Filling a byte of it makes that happen now,
-// before any launch.
 static ocellus_status allocate_scratch(ocellus_context *ctx, int64_t bytes, bool *was_refused) {
-    cl_int code = CL_SUCCESS;
-    ctx->scratch = clCreateBuffer(ctx->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
-    ctx->scratch_bytes = bytes;
-    if (code == CL_SUCCESS)
-        code =
-            clEnqueueFillBuffer(ctx->queue, ctx->scratch, &(cl_uchar){0}, 1, 0, 1, 0, NULL, NULL);
+    cl_int code = buffer_allocate(ctx->context, ctx->queue, bytes, &ctx->scratch);
+    ctx->scratch_bytes = ctx->scratch ? bytes : 0;
     *was_refused = is_shortage(code);
-    if (code != CL_SUCCESS)
-        drop_scratch(ctx);
     return opencl_status("allocating scratch", code);
+}
+
+ocellus_status execute_find_copy(ocellus_context *ctx, const plan *steps, kept_copy **found) {
+    const packed_copy *copy = &steps->packed;
+    *found = NULL;
+    if (copy->place.buffer != KEPT_BUFFER || steps->obstacle != NO_OBSTACLE)
+        return OCELLUS_OK;
+    return constants_keep(&ctx->constants, copy->original, copy->format, copy->bytes, found);
 }
 
 ocellus_status execute_prepare(ocellus_context *ctx, const plan *steps, ready_plan *ready) {
@@ -34,6 +34,7 @@ ocellus_status execute_prepare(ocellus_context *ctx, const plan *steps, ready_pl
     TRY(plan_refusal(steps));
     for (int i = 0; i < steps->launch_count; i++)
         TRY(jit_get(&ctx->kernels, &steps->launches[i], &ready->kernels[i]));
+    TRY(execute_find_copy(ctx, steps, &ready->copy));
     if (steps->scratch_bytes <= ctx->scratch_bytes)
         return OCELLUS_OK;
     // Growing by half keeps a slowly growing problem from allocating on every call.
@@ -63,7 +64,8 @@ static ocellus_status enqueue_launch(ocellus_context *ctx, ready_plan *ready, in
     const launch *step = &ready->plan->launches[index];
     jit_kernel *entry = ready->kernels[index];
     TRY(watch_reserve(&ctx->watch));
-    TRY(launch_set_arguments(step, entry->kernel, scratch_for(ctx, ready->plan)));
+    TRY(launch_set_arguments(step, entry->kernel, scratch_for(ctx, ready->plan),
+                             ready->copy ? ready->copy->buffer : NULL));
     size_t group_size = (size_t)step->group_size;
     size_t items = (size_t)step->groups * group_size;
     cl_event event = NULL;
@@ -97,12 +99,15 @@ static ocellus_status enqueue_library_call(ocellus_context *ctx, ready_plan *rea
 
 static ocellus_status enqueue_all(ocellus_context *ctx, ready_plan *ready, event_span *span) {
     const plan *steps = ready->plan;
-    for (int i = 0; i < steps->launch_count; i++) {
-        cl_event *first = span && i == 0 ? &span->first : NULL;
+    int start = ready->copy && ready->copy->is_filled; // The first launch is the one that packs.
+    for (int i = start; i < steps->launch_count; i++) {
+        cl_event *first = span && i == start ? &span->first : NULL;
         cl_event *last = span && i == steps->launch_count - 1 ? &span->last : NULL;
         TRY(steps->launches[i].kernel.library_call
                 ? enqueue_library_call(ctx, ready, i, first, last)
                 : enqueue_launch(ctx, ready, i, first ? first : last));
+        if (ready->copy)
+            ready->copy->is_filled = true;
     }
     return OCELLUS_OK;
 }

@@ -7,12 +7,16 @@
 typedef struct ready_plan {
     const plan *plan;
     jit_kernel *kernels[MAX_LAUNCHES];
+    kept_copy *copy; // NULL unless the plan packs a constant tensor.
 
     // Set by a failure for lack of the device's resources, if the call's inputs are still whole.
     bool was_refused;
 } ready_plan;
 
-// Gets the kernels and the scratch memory. It enqueues nothing.
+// Finds or allocates the copy that the context keeps for a plan, or sets NULL if it needs none.
+ocellus_status execute_find_copy(ocellus_context *ctx, const plan *steps, kept_copy **found);
+
+// Gets the kernels, that copy and the scratch memory. It enqueues no launch.
 ocellus_status execute_prepare(ocellus_context *ctx, const plan *steps, ready_plan *ready);
 
 // The commands that a plan starts and ends with. If they are one, `last` is NULL.

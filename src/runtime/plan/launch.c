@@ -5,9 +5,11 @@
 #include "runtime/tensor/dtype.h"
 #include "runtime/tensor/geometry.h"
 
-static int64_t no_real_buffer;
-struct _cl_mem *const SCRATCH_BUFFER =
-    (cl_mem)&no_real_buffer; // NOLINT(bugprone-reserved-identifier)
+static int64_t no_real_buffers[2];
+// NOLINTBEGIN(bugprone-reserved-identifier)
+struct _cl_mem *const SCRATCH_BUFFER = (cl_mem)&no_real_buffers[0];
+struct _cl_mem *const KEPT_BUFFER = (cl_mem)&no_real_buffers[1];
+// NOLINTEND(bugprone-reserved-identifier)
 
 void spec_define(kernel_spec *spec, const char *name, int64_t value) {
     spec->defines[spec->define_count].name = name;
@@ -21,7 +23,7 @@ static bool fits_narrow_index(const problem *p, int64_t limit) {
             range.end - range.begin >= limit * dtype_size(p->tensors[t].dtype))
             return false;
     }
-    return true;
+    return p->greatest_index < limit;
 }
 
 static int tensor_count(const descriptor *op) {
@@ -117,6 +119,17 @@ void launch_aligned_vectors(launch *step, const problem *p, int width, int slot)
     launch_define(step, "ALIGNED", 1);
 }
 
+void launch_own_vectors(launch *step, int width, unsigned dense) {
+    int64_t spacings = 0;
+    for (EACH_TENSOR(t, step->problem->op))
+        spacings |= (int64_t)(width > 1 && (dense & BIT(t)) ? DENSE : STRIDED)
+                    << (SPACING_BITS * t);
+    launch_define(step, "ONE_COLUMN_AXIS", 1);
+    launch_define(step, "WIDTH", width);
+    launch_define(step, "LANES_ARE_ROWS", 0);
+    launch_define(step, "SPACINGS", spacings);
+}
+
 enum { MOST_LAYOUT_WORDS = STRIDE_WORD(LAYOUT_SLOTS, POSITION + 1, 0) };
 
 // A sampler's positions have their strides after those of the tensors.
@@ -166,18 +179,23 @@ static ocellus_status set_layout(const launch *step, cl_kernel kernel, cl_uint i
 }
 
 // cl/core/arguments.h lists the arguments.
-ocellus_status launch_set_arguments(const launch *step, cl_kernel kernel, cl_mem scratch) {
+ocellus_status launch_set_arguments(const launch *step, cl_kernel kernel, cl_mem scratch,
+                                    cl_mem kept) {
     const problem *p = step->problem;
     cl_long offsets[MAX_TENSORS + 1];
     cl_uint index = 0;
-    for (EACH_TENSOR(t, p->op)) {
-        cl_mem buffer = p->tensors[t].buffer == SCRATCH_BUFFER ? scratch : p->tensors[t].buffer;
-        offsets[t] = p->layout.offset[t];
+    for (int t = 0, count = tensor_count(p->op); t <= count; t++) {
+        buffer_place place = t == count ? step->scratch
+                             : step->reads_packed & BIT(t)
+                                 ? step->packed
+                                 : (buffer_place){p->tensors[t].buffer, p->layout.offset[t]};
+        cl_mem buffer = place.buffer == SCRATCH_BUFFER ? scratch
+                        : place.buffer == KEPT_BUFFER  ? kept
+                                                       : place.buffer;
+        offsets[t] = place.offset;
         TRY(OPENCL(clSetKernelArg, kernel, index++, sizeof(cl_mem), &buffer));
     }
-    offsets[index] = step->scratch_offset;
-    size_t offset_bytes = (index + 1) * sizeof offsets[0];
-    TRY(OPENCL(clSetKernelArg, kernel, index++, sizeof(cl_mem), &scratch));
+    size_t offset_bytes = index * sizeof offsets[0];
     TRY(OPENCL(clSetKernelArg, kernel, index++, offset_bytes, offsets));
     TRY(set_layout(step, kernel, index++));
     TRY(OPENCL(clSetKernelArg, kernel, index++, p->kernel_scalar_bytes, p->packed_scalars));

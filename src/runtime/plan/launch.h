@@ -24,6 +24,12 @@ typedef struct kernel_spec {
     } defines[MAX_DEFINES];
 } kernel_spec;
 
+// Where in a buffer something starts, in bytes.
+typedef struct buffer_place {
+    cl_mem buffer;
+    int64_t offset;
+} buffer_place;
+
 typedef struct launch {
     kernel_spec kernel;
     const problem *problem; // The plan's own, or a child's.
@@ -31,9 +37,11 @@ typedef struct launch {
     double work;            // The elements that it visits, if far more than its problem implies.
     int64_t groups;
     int group_size;
-    int64_t local_bytes;    // What the kernel declares, which the variant states if it is much.
-    int64_t scratch_offset; // Where the kernel's `scratch` starts.
-    bool is_narrow;         // Its indices have 32 bits.
+    int64_t local_bytes;  // What the kernel declares, which the variant states if it is much.
+    buffer_place scratch; // What the kernel gets as its `scratch`.
+    buffer_place packed;  // What it gets in place of the tensors in `reads_packed`.
+    unsigned reads_packed;
+    bool is_narrow;    // Its indices have 32 bits.
     bool keeps_inputs; // Even in a call in place, so that another plan can start over after it.
     size_t split_bytes;
     char split[MAX_SPLIT_BYTES];
@@ -77,10 +85,17 @@ void launch_vectors(launch *step, const problem *p, int width, int slot);
 // The same for vectors that lie at multiples of their size, and each within one run of that axis.
 void launch_aligned_vectors(launch *step, const problem *p, int width, int slot);
 
-// A buffer of this value stands for the context's scratch buffer, which a plan does not know.
-extern struct _cl_mem *const SCRATCH_BUFFER; // NOLINT(bugprone-reserved-identifier): cl_mem's own.
+// The same for a kernel that finds its elements by itself. `dense` has BIT(index) of each tensor
+// whose lanes are adjacent.
+void launch_own_vectors(launch *step, int width, unsigned dense);
+
+// These stand for buffers that a plan does not know: the context's scratch, and the packed copy
+// that it keeps of a constant tensor.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): cl_mem's own.
+extern struct _cl_mem *const SCRATCH_BUFFER, *const KEPT_BUFFER;
 
 // The total size of the kernel's arguments.
 int64_t launch_argument_bytes(const launch *step);
 
-ocellus_status launch_set_arguments(const launch *step, cl_kernel kernel, cl_mem scratch);
+ocellus_status launch_set_arguments(const launch *step, cl_kernel kernel, cl_mem scratch,
+                                    cl_mem kept);

@@ -1,6 +1,7 @@
 #include "runtime/plan/plan.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "runtime/device/workarounds.h"
 #include "runtime/problem/call.h"
 #include "runtime/tensor/geometry.h"
@@ -34,8 +35,9 @@ static obstacle check_limits(const plan *made, int first_launch) {
             return TOO_LARGE;
         if (launch_argument_bytes(step) > on->argument_bytes)
             return TOO_MANY_ARGUMENTS;
-        if ((on->workarounds & BIT(SHORT_LOOPS)) &&
-            loop_turns(step, i == first_launch) > UINT16_MAX)
+        bool is_first = i == first_launch || step == plan_first_work(made);
+        if ((on->workarounds & BIT(SHORT_LOOPS)) && step >= plan_first_work(made) &&
+            loop_turns(step, is_first) > UINT16_MAX)
             return LOOPS_TOO_LONG;
     }
     return NO_OBSTACLE;
@@ -43,15 +45,16 @@ static obstacle check_limits(const plan *made, int first_launch) {
 
 // Adds a choice's launches for out->problem, and sets the obstacle.
 static bool add_choice(plan *out, const choice *c) {
+    const descriptor *op = out->problem->op;
     int first_launch = out->launch_count;
     out->obstacle = NO_OBSTACLE;
     if (!problem_has_work(out->problem))
         return true;
-    if (barred_has(out->target->barred, out->problem->op, c->variant))
+    if (barred_has(out->target->barred, op, c->variant))
         out->obstacle = BARRED;
     else if (!variant_can_run(c->variant, out->target))
         out->obstacle = UNMET_NEED;
-    else if (c->variant->plan(out, c->values))
+    else if (op->plan ? op->plan(out, c) : c->variant->plan(out, c->values))
         out->obstacle = check_limits(out, first_launch);
     else if (out->obstacle == NO_OBSTACLE) // Otherwise a child has set the obstacle.
         out->obstacle = DECLINED;
@@ -64,6 +67,7 @@ static bool add_suggestion(plan *out, bool must_be_good, choice *taken) {
     int64_t scratch_taken = out->scratch_taken;
     int launch_count = out->launch_count;
     int child_count = out->child_count;
+    packed_copy packed = out->packed;
     for (const variant *const *v = out->problem->op->variants; *v; v++) {
         if ((*v)->is_unproven)
             continue;
@@ -74,6 +78,7 @@ static bool add_suggestion(plan *out, bool must_be_good, choice *taken) {
         out->scratch_taken = scratch_taken;
         out->launch_count = launch_count;
         out->child_count = child_count;
+        out->packed = packed;
     }
     return false;
 }
@@ -95,6 +100,7 @@ static void start_plan(plan *out, const problem *p, const target *on) {
     out->target = on;
     out->scratch_bytes = out->scratch_taken = 0;
     out->launch_count = out->child_count = 0;
+    out->packed = (packed_copy){0};
 }
 
 bool plan_make(plan *out, const problem *p, const target *on, const choice *c) {
@@ -134,11 +140,13 @@ ocellus_status plan_refusal(const plan *steps) {
 }
 
 bool plan_leaves_units_idle(const plan *steps) {
-    if (steps->launch_count == 0 || steps->launches[0].groups >= 2 * steps->target->compute_units)
+    if (steps->launch_count == 0 ||
+        plan_first_work(steps)->groups >= 2 * steps->target->compute_units)
         return false;
     plan guess;
     plan_guess(&guess, steps->problem, steps->target);
-    return guess.launch_count > 0 && steps->launches[0].groups < guess.launches[0].groups;
+    return guess.launch_count > 0 &&
+           plan_first_work(steps)->groups < plan_first_work(&guess)->groups;
 }
 
 static launch *add_launch(plan *out, const char *name, int64_t groups, int group_size) {
@@ -148,7 +156,7 @@ static launch *add_launch(plan *out, const char *name, int64_t groups, int group
         .problem = out->problem,
         .groups = groups,
         .group_size = group_size,
-        .scratch_offset = out->scratch_taken,
+        .scratch = {SCRATCH_BUFFER, out->scratch_taken},
     };
     return step;
 }
@@ -171,17 +179,46 @@ void plan_need_scratch(plan *out, int64_t bytes) {
     out->scratch_bytes = larger(out->scratch_bytes, out->scratch_taken + bytes);
 }
 
-// The tensor lies after all scratch that is in use so far, since a launch may leave results for a
-// later one.
+// Takes scratch to the end of the plan. It lies after all that is in use so far, since a launch may
+// leave results for a later one.
+static int64_t take_scratch(plan *out, int64_t bytes) {
+    int64_t offset = divide_up(out->scratch_bytes, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+    out->scratch_bytes = out->scratch_taken =
+        divide_up(offset + bytes, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+    return offset;
+}
+
 ocellus_tensor plan_scratch_tensor(plan *out, ocellus_dtype dtype, int rank, const int64_t *shape) {
     ocellus_tensor tensor = {0};
     if (geometry_dense("scratch", dtype, rank, shape, &tensor) != OCELLUS_OK)
         return tensor; // plan_child refuses this invalid tensor.
     tensor.buffer = SCRATCH_BUFFER;
-    tensor.offset = divide_up(out->scratch_bytes, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
-    out->scratch_bytes = out->scratch_taken =
-        divide_up(tensor.offset + geometry_bytes(&tensor), BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+    tensor.offset = take_scratch(out, geometry_bytes(&tensor));
     return tensor;
+}
+
+launch *plan_packing(plan *out, const char *kernel, int64_t items, int group_size, int tensor,
+                     uint64_t format, int64_t bytes) {
+    const problem *p = out->problem;
+    launch *step = plan_launch(out, kernel, items, group_size);
+    step->scratch = p->constant & BIT(tensor)
+                        ? (buffer_place){KEPT_BUFFER, 0}
+                        : (buffer_place){SCRATCH_BUFFER, take_scratch(out, bytes)};
+    step->keeps_inputs = true;
+    out->packed = (packed_copy){step->scratch, bytes, &p->tensors[tensor],
+                                hash_string(hash_string(format, p->op->name), kernel)};
+    return step;
+}
+
+void plan_read_packed(const plan *out, launch *step, int tensor) {
+    step->packed = out->packed.place;
+    step->reads_packed = BIT(tensor);
+}
+
+static bool lies_within(const ocellus_tensor *part, const ocellus_tensor *whole) {
+    return part->buffer == whole->buffer &&
+           geometry_range(part).begin >= geometry_range(whole).begin &&
+           geometry_range(part).end <= geometry_range(whole).end;
 }
 
 // A child knows of its buffers what call_check_buffers found out for the parent.
@@ -189,6 +226,9 @@ static void inherit_buffer_facts(problem *child, const problem *parent) {
     for (EACH_PRESENT(t, child)) {
         const ocellus_tensor *tensor = &child->tensors[t];
         for (EACH_PRESENT(origin, parent)) {
+            if ((parent->constant & BIT(origin)) && child->op->tensors[t].may_be_packed &&
+                lies_within(tensor, &parent->tensors[origin]))
+                child->constant |= BIT(t);
             if (!tensor->buffer || tensor->buffer != parent->tensors[origin].buffer)
                 continue;
             child->misalignment[t] = parent->misalignment[origin];

@@ -5,7 +5,7 @@
 #include "runtime/plan/choice.h"
 #include "runtime/plan/launch.h"
 
-enum { MAX_LAUNCHES = 16, MAX_CHILDREN = 4 };
+enum { MAX_LAUNCHES = 32, MAX_CHILDREN = 6 };
 
 // Why a plan cannot run.
 typedef enum obstacle {
@@ -25,6 +25,15 @@ typedef struct child_plan {
     choice choice;
 } child_plan;
 
+// A copy of an input in the form that a choice wants. A plan may have one, which its first launch
+// makes. The context keeps that of a constant tensor, and later calls skip the launch.
+typedef struct packed_copy {
+    buffer_place place; // Its buffer is NULL if the plan has none.
+    int64_t bytes;
+    const ocellus_tensor *original;
+    uint64_t format; // A hash of all that decides its contents, beside the original.
+} packed_copy;
+
 // A plan points into itself, so it must not be copied.
 struct plan {
     const problem *problem; // While a child is being planned, the child's.
@@ -33,6 +42,7 @@ struct plan {
     obstacle obstacle;
     int64_t scratch_bytes;
     int64_t scratch_taken; // By scratch tensors so far. The next launch's own scratch starts here.
+    packed_copy packed;
     int launch_count, child_count;
     launch launches[MAX_LAUNCHES + 1]; // The last is a spare, for a variant that adds too many.
     child_plan children[MAX_CHILDREN];
@@ -43,6 +53,11 @@ struct plan {
     const launch *step = (of)->launches;                                                           \
     (step) < (of)->launches + (of)->launch_count;                                                  \
     (step)++
+
+// The first launch that does the operator's own work, and not just packing.
+static inline const launch *plan_first_work(const plan *steps) {
+    return steps->launches + (steps->packed.place.buffer != NULL);
+}
 
 // Returns false if the plan has an obstacle.
 bool plan_make(plan *out, const problem *p, const target *on, const choice *c);
@@ -70,6 +85,14 @@ void plan_need_scratch(plan *out, int64_t bytes);
 
 // A dense tensor in scratch, for children to read and write. It lasts to the end of the plan.
 ocellus_tensor plan_scratch_tensor(plan *out, ocellus_dtype dtype, int rank, const int64_t *shape);
+
+// Adds the launch that makes the plan's packed copy, which its kernel gets as its scratch. `format`
+// tells that kernel's ways of packing apart. It must be the plan's first launch.
+launch *plan_packing(plan *out, const char *kernel, int64_t items, int group_size, int tensor,
+                     uint64_t format, int64_t bytes);
+
+// Gives a launch's kernel the packed copy in place of a tensor.
+void plan_read_packed(const plan *out, launch *step, int tensor);
 
 // Adds the launches of one of the operator's `children`, or of the operator itself on other
 // tensors, given its args as a program would pass them. The tensors are views of the parent's, or

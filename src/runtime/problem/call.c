@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/sized_struct.h"
-#include "runtime/tensor/buffer.h"
+#include "runtime/tensor/constants.h"
 #include "runtime/tensor/geometry.h"
 #include "runtime/tensor/overlap.h"
 
@@ -61,6 +61,10 @@ ocellus_status call_check_buffers(cl_context context, problem *call) {
         }
         TRY(buffer_check(context, field->name, &call->tensors[t], &facts[t]));
         TRY(check_access(call, t, facts[t].flags));
+        if (field->role & OUTPUT)
+            TRY(constants_admit_write(field->name, &call->tensors[t], &facts[t]));
+        if (field->may_be_packed && constants_cover(&call->tensors[t], &facts[t]))
+            call->constant |= BIT(t);
         call->misalignment[t] = facts[t].misalignment;
         call->write_only |= facts[t].flags & CL_MEM_WRITE_ONLY ? BIT(t) : 0;
     }

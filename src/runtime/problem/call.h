@@ -17,5 +17,5 @@ ocellus_status call_from_args(cl_context context, const descriptor *op, const vo
                               problem *call, ocellus_rng **rng);
 
 // Checks that a prepared problem's tensors lie in buffers of this context and overlap only as they
-// may. Notes which are the same view.
+// may. Notes which are the same view, and which are constant.
 ocellus_status call_check_buffers(cl_context context, problem *call);

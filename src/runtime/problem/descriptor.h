@@ -10,6 +10,7 @@
 enum { MAX_TENSORS = 12, MAX_SCALARS = 24, MAX_PARAMETERS = 8, MAX_VALUES = 16 };
 
 typedef struct problem problem;
+struct choice;
 typedef struct plan plan;
 typedef struct target target;
 
@@ -42,8 +43,9 @@ typedef struct tensor_field {
     const shape_rule *shape; // NULL if the shape is free.
     bool broadcasts;         // The shape need only broadcast to the rule's.
     bool optional;
-    bool is_table;   // Each row of the problem reads one index of its first axis.
-    unsigned may_be; // For an output, BIT(index) of each input whose very view it may be.
+    bool is_table;      // Each row of the problem reads one index of its first axis.
+    bool may_be_packed; // Variants can use a packed copy of it, so it matters if it is constant.
+    unsigned may_be;    // For an output, BIT(index) of each input whose very view it may be.
 } tensor_field;
 
 typedef enum scalar_kind { REAL /* double */, INTEGER /* int64_t */ } scalar_kind;
@@ -157,6 +159,10 @@ typedef struct descriptor {
     // Optional. The tuner makes smaller problems by cutting all extents to a limit. If that breaks
     // a rule between the tensors without a shape rule, this cuts them further until it holds.
     void (*mend_shapes)(problem *p);
+
+    // Optional. Plans a choice in place of its variant, for an operator that has the variants of a
+    // child and passes the choice on.
+    bool (*plan)(plan *out, const struct choice *c);
 
     // Ends with NULL. The guess is the first that suggests itself and accepts. The last one must
     // accept every problem, also with each parameter at its least value, if scratch allows.

@@ -25,6 +25,7 @@ struct problem {
     int misalignment[MAX_TENSORS];
 
     unsigned write_only; // BIT(index) of each tensor whose buffer kernels may not read.
+    unsigned constant;   // BIT(index) of each tensor that is constant and may be packed.
 
     layout layout;
 
@@ -32,7 +33,8 @@ struct problem {
     int64_t sizes[MAX_OWN_SIZES]; // Those that decide speed, beside the rows and columns.
     uint64_t size_class;  // Problems that differ in this need other choices, however near in size.
     int64_t table_stride; // Between a table's rows. It moves a row's start, but is in no slot.
-    double operations;    // Additions and multiplications, if they may outweigh the traffic.
+    int64_t greatest_index;    // That kernels compute, if padding takes it beyond the tensors.
+    double operations;         // Additions and multiplications, if they may outweigh the traffic.
     bool sums_need_first_pass; // Its sums over the rows depend on a pass along each row.
     size_t kernel_scalar_bytes;
 

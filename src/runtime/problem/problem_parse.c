@@ -13,7 +13,7 @@
 typedef struct named_values {
     const char *tensors[MAX_TENSORS];
     const char *scalars[MAX_SCALARS];
-    const char *text;
+    const char *text, *constant;
     const char *rng[RNG_FIELDS];
 } named_values;
 
@@ -34,6 +34,15 @@ static void offer_field(const char *field, const char **place, const char *word,
         text_add_item(known, field);
 }
 
+// The tensors that a line may name as constant.
+static text packable_names(const descriptor *op) {
+    text names = {0};
+    for (EACH_TENSOR(t, op))
+        if (op->tensors[t].may_be_packed)
+            text_add_item(&names, op->tensors[t].name);
+    return names;
+}
+
 static ocellus_status find_field(const descriptor *op, const char *name, named_values *values,
                                  const char ***slot) {
     text known = {0};
@@ -43,6 +52,8 @@ static ocellus_status find_field(const descriptor *op, const char *name, named_v
         offer_field(op->scalars[s].name, &values->scalars[s], name, slot, &known);
     if (op->text.name)
         offer_field(op->text.name, &values->text, name, slot, &known);
+    if (packable_names(op).length > 0)
+        offer_field(CONSTANT_WORD, &values->constant, name, slot, &known);
     for (int i = 0; op->rng_offset && i < RNG_FIELDS; i++)
         offer_field(rng_field_names[i], &values->rng[i], name, slot, &known);
     if (*slot)
@@ -242,6 +253,21 @@ static ocellus_status read_tensors(problem *p, const named_values *values, bool 
     return OCELLUS_OK;
 }
 
+static ocellus_status read_constant(problem *p, const char *value) {
+    char copy[MAX_PROBLEM_LENGTH + 1];
+    for (char *name = memcpy(copy, value, strlen(value) + 1), *next; name; name = next) {
+        next = cut_at(name, ',');
+        int t = find_tensor(p->op, name);
+        if (t < 0 || !p->op->tensors[t].may_be_packed)
+            return INVALID(CONSTANT_WORD " names \"%s\"; expected %s", name,
+                           packable_names(p->op).chars);
+        if (!problem_has(p, t))
+            return INVALID(CONSTANT_WORD " names %s, which is not described", name);
+        p->constant |= geometry_count(&p->tensors[t]) > 0 ? BIT(t) : 0;
+    }
+    return OCELLUS_OK;
+}
+
 static ocellus_status read_fields(problem *p, char **rest) {
     const descriptor *op = p->op;
     named_values values = {0};
@@ -260,6 +286,8 @@ static ocellus_status read_fields(problem *p, char **rest) {
     for (EACH_TENSOR(t, op))
         if (values.tensors[t] && !problem_has(p, t))
             TRY(read_same_view(p, t, find_tensor(op, values.tensors[t])));
+    if (values.constant)
+        TRY(read_constant(p, values.constant));
     return problem_prepare(p);
 }
 

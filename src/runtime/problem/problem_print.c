@@ -88,6 +88,10 @@ text problem_text(const problem *p) {
         text_add(&line, " %s=\"%s\"", p->op->text.name, p->text);
     for (EACH_SCALAR(s, p->op))
         add_scalar(&line, &p->op->scalars[s], &p->scalars[s], &defaults.scalars[s]);
+    for (EACH_PRESENT(t, p))
+        if (p->constant & BIT(t))
+            text_add(&line, "%s%s", t == lowest_bit(p->constant) ? " " CONSTANT_WORD "=" : ",",
+                     p->op->tensors[t].name);
     const uint64_t state[] = {p->rng.seed, p->rng.stream, p->rng.offset};
     for (int i = 0; i < RNG_FIELDS; i++)
         if (state[i] != 0)

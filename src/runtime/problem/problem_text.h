@@ -11,6 +11,9 @@ enum { MAX_PROBLEM_LENGTH = TEXT_CAPACITY - 1 };
 // May stand for a tensor's strides.
 #define CHANNELS_LAST_WORD "channels_last"
 
+// Names the constant tensors, as a field would.
+#define CONSTANT_WORD "constant"
+
 // The names of the fields of an ocellus_rng, in its order.
 enum { RNG_FIELDS = 3 };
 extern const char *const rng_field_names[RNG_FIELDS];

@@ -19,6 +19,7 @@ signature signature_of(const problem *p) {
 
     uint64_t detail = hash_word(HASH_START, p->present);
     detail = hash_word(detail, op->unread ? op->unread(p) : 0);
+    detail = hash_word(detail, p->constant);
     for (EACH_PRESENT(t, p)) {
         spacing along_row = layout_spacing(space, t, INNER_COLUMN);
         bool dense_across_rows = layout_spacing(space, t, INNER_ROW) == DENSE;

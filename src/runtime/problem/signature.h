@@ -6,7 +6,7 @@
 
 typedef struct signature {
     uint64_t kind;   // A hash of what must be equal for one problem's choice to suit another.
-    uint64_t detail; // A hash of what matters less: types and optional tensors.
+    uint64_t detail; // A hash of what matters less: types, optional tensors and constant ones.
     int alignment;
     int64_t rows, columns;
     int64_t sizes[MAX_OWN_SIZES]; // The operator's own.

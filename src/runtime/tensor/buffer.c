@@ -57,3 +57,15 @@ ocellus_status buffer_check(cl_context context, const char *name, const ocellus_
                ? find_misalignment(name, tensor, &facts->misalignment)
                : OCELLUS_OK;
 }
+
+cl_int buffer_allocate(cl_context context, cl_command_queue queue, int64_t bytes, cl_mem *buffer) {
+    cl_int code = CL_SUCCESS;
+    *buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
+    if (code == CL_SUCCESS)
+        code = clEnqueueFillBuffer(queue, *buffer, &(cl_uchar){0}, 1, 0, 1, 0, NULL, NULL);
+    if (code != CL_SUCCESS && *buffer) {
+        clReleaseMemObject(*buffer);
+        *buffer = NULL;
+    }
+    return code;
+}
