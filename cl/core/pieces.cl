@@ -17,6 +17,14 @@ INLINE int piece_length(int tensor) {
 
 #define EACH_ELEMENT(i, tensor) EACH(i, LONGEST_PIECE) if (i < piece_length(tensor))
 
+// Joins the bits of single elements.
+INLINE piece piece_of(int tensor, const uint *each) {
+    if (size_of(tensor) == sizeof(float))
+        return (piece)(each[0], each[1], each[2], each[3]);
+    piece odd = (piece)(each[1], each[3], each[5], each[7]);
+    return (piece)(each[0], each[2], each[4], each[6]) | odd << 16;
+}
+
 // The first `count` elements that lie `step` apart, and zeros after them.
 INLINE piece load_piece(int tensor, global const char *start, index step, index count) {
     if ((IN_PIECES >> tensor) & 1)
@@ -25,10 +33,7 @@ INLINE piece load_piece(int tensor, global const char *start, index step, index 
     EACH_ELEMENT(i, tensor) {
         each[i] = i < count ? load_one(size_of(tensor), ahead(start, tensor, i * step)) : 0;
     }
-    if (size_of(tensor) == sizeof(float))
-        return (piece)(each[0], each[1], each[2], each[3]);
-    return (piece)(each[0], each[2], each[4], each[6]) | (piece)(each[1], each[3], each[5], each[7])
-                                                             << 16;
+    return piece_of(tensor, each);
 }
 
 // One of the two f16 or bf16 in a word.

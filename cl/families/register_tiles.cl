@@ -9,6 +9,13 @@
 #include "cl/math/sums.cl"
 
 #ifdef TILE_ROWS
+// The host defines PANEL, as a panel's lanes, if the panels were packed by an earlier launch.
+#if defined(PANEL) && PANEL > 0
+#define PANEL_SPACE global
+#else
+#define PANEL_SPACE private
+#endif
+
 #define TILE_LANES (TILE_VECTORS * WIDTH)
 
 // A submatrix of a tensor. Its `outer` axis becomes the lanes of a panel, or the rows of a tile.
@@ -74,6 +81,9 @@ typedef struct {
     const float *converted;
 } left_matrix;
 
+// Stands for the tensor of a left matrix that is always a copy.
+enum { CONVERTED = -1 };
+
 // Its rows from `first` on.
 INLINE left_matrix rows_from(left_matrix left, int first) {
     left.place.start += (long)(first * left.place.outer_step) * sizeof(float);
@@ -92,18 +102,19 @@ INLINE left_matrix as_left_matrix(int tensor, submatrix from, floats *room, int 
 }
 
 INLINE float left_element(int tensor, left_matrix left, long element) {
-    return type_of(tensor) == OCELLUS_F32 ? ((global const float *)left.place.start)[element]
-                                          : left.converted[element];
+    return tensor != CONVERTED && type_of(tensor) == OCELLUS_F32
+               ? ((global const float *)left.place.start)[element]
+               : left.converted[element];
 }
 
 // The product over some steps of the depth, at least one, in the first `vectors` of each row of the
 // tile.
-INLINE void multiply_chain(int tensor, const left_matrix *rows, const floats *panel, long k,
-                           long end, floats *tile, int vectors) {
+INLINE void multiply_chain(int tensor, const left_matrix *rows, PANEL_SPACE const floats *panel,
+                           long k, long end, floats *tile, int vectors) {
     UNROLL
     for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
         tile[i] = 0;
-    const floats *right = panel + k * TILE_VECTORS;
+    PANEL_SPACE const floats *right = panel + k * TILE_VECTORS;
     do {
         UNROLL
         for (int r = 0; r < TILE_ROWS; r++) {
@@ -120,7 +131,7 @@ INLINE void multiply_chain(int tensor, const left_matrix *rows, const floats *pa
 // Sets the first `vectors` of each row of a tile of sums to left @ panel, or adds that. It sums in
 // chains of the given length. Rows beyond the matrix repeat its last. The sums are volatile so that
 // the compiler leaves them where they are: no registers are free for them.
-INLINE void multiply_vectors(int tensor, left_matrix left, const floats *panel,
+INLINE void multiply_vectors(int tensor, left_matrix left, PANEL_SPACE const floats *panel,
                              volatile floats *sums, bool adds, int chain, int vectors) {
     left_matrix rows[TILE_ROWS];
     UNROLL
@@ -148,8 +159,38 @@ INLINE void multiply_vectors(int tensor, left_matrix left, const floats *panel,
     }
 }
 
-INLINE void multiply_tile(int tensor, left_matrix left, const floats *panel, floats *sums,
-                          bool adds, int chain) {
+INLINE void multiply_tile(int tensor, left_matrix left, PANEL_SPACE const floats *panel,
+                          floats *sums, bool adds, int chain) {
     multiply_vectors(tensor, left, panel, sums, adds, chain, TILE_VECTORS);
 }
+
+// Multiplies a tile whose panel has `lanes` columns. A last panel that is at least half empty is
+// quicker one vector at a time, which skips the empty vectors.
+INLINE void multiply_lanes(int tensor, left_matrix left, PANEL_SPACE const floats *panel,
+                           floats *sums, bool adds, int chain, int lanes) {
+    if (TILE_VECTORS == 1 || 2 * lanes > TILE_LANES) {
+        multiply_tile(tensor, left, panel, sums, adds, chain);
+        return;
+    }
+    NO_UNROLL
+    for (int v = 0; v * WIDTH < lanes; v++)
+        multiply_vectors(tensor, left, panel + v, sums + v, adds, chain, 1);
+}
+
+#ifdef BLOCK_DEPTH
+// In a very long product, this carries a tile's sums into its totals after every few blocks, and
+// brings the totals back after the last.
+INLINE void carry_tile(floats *totals, floats *sums, index block, index blocks) {
+    enum { PERIOD = MOST_UNCOMPENSATED_TERMS / 2 / BLOCK_DEPTH };
+    bool is_last = block == blocks - 1;
+    if (blocks <= 2 * PERIOD || (block % PERIOD != 0 && !is_last))
+        return;
+    NO_UNROLL
+    for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++) {
+        totals[i] = block > 0 ? totals[i] : (floats)(0);
+        carry(&totals[i], &sums[i]);
+        sums[i] = is_last ? totals[i] : sums[i];
+    }
+}
+#endif
 #endif

@@ -21,9 +21,10 @@ OCELLUS_BEGIN_DECLARATIONS
  * Inference is fastest if the weight is constant: see ocellus_tensor_set_constant.
  *
  * Relaxed precision also allows Winograd's algorithm for 3 x 3 windows, which computes 4 x 4
- * outputs together from 6 x 6 inputs. An output may then err by a further 2^-11 of the sum, over
+ * outputs together from 6 x 6 inputs. An output may then err by a further 2^-6 of the sum, over
  * the input channels, of the greatest weight times the greatest input that is within three places
- * of its window. An infinity or NaN spreads as far, and so does an input above 10^36. */
+ * of its window. That is the worst case, and some 10^4 times the usual. An infinity or NaN spreads
+ * as far. */
 typedef struct ocellus_convolution_args {
     size_t struct_size;
     const ocellus_tensor *x;        /* A float image. */

@@ -14,20 +14,10 @@ static ocellus_status check(const problem *p) {
     return require_holds_indices(p, INDICES, p->tensors[X].shape[0]);
 }
 
-// Plans a child. The shuffle's last resort takes the child's last resort too, so that it still
-// works where the child's guess fails.
-static bool plan_step(plan *out, const descriptor *op, const void *args, const variant *drawing) {
-    choice last = choice_of_last_resort(op);
-    bool is_last = drawing == choice_of_last_resort(&shuffle_descriptor).variant &&
-                   !barred_has(out->target->barred, op, last.variant);
-    return plan_child(out, op, args, is_last ? &last : NULL);
-}
-
 // The permutation is drawn straight into `indices`. It goes to scratch if that tensor is absent, or
 // if kernels may not read it.
 static bool plan_shuffle(plan *out, const choice *drawn) {
     const problem *p = out->problem;
-    const variant *drawing = drawn->variant;
     const int64_t *rows = &p->tensors[X].shape[0];
     bool needs_copy = problem_has(p, INDICES) && (p->write_only & BIT(INDICES));
     ocellus_tensor order =
@@ -39,8 +29,8 @@ static bool plan_shuffle(plan *out, const choice *drawn) {
     ocellus_gather_args move = {.x = &p->tensors[X], .indices = &order, .y = &p->tensors[Y]};
     ocellus_copy_args copy = {.x = &order, .y = &p->tensors[INDICES]};
     return plan_child(out, &random_permutation_descriptor, &draw, drawn) &&
-           plan_step(out, &gather_descriptor, &move, drawing) &&
-           (!needs_copy || plan_step(out, &copy_descriptor, &copy, drawing));
+           plan_step(out, &gather_descriptor, &move, drawn) &&
+           (!needs_copy || plan_step(out, &copy_descriptor, &copy, drawn));
 }
 
 static const descriptor *const children[] = {&random_permutation_descriptor, &gather_descriptor,

@@ -80,3 +80,10 @@ expectation unary_slope(int function, double x) {
     expectation opening = gated(100 * x, g.slope / 100, g.exponent);
     return isinf(x) ? own : (expectation){own.value + opening.value, own.bound + opening.bound};
 }
+
+expectation activated(int activation, expectation product, term_sum added) {
+    expectation wanted = unary_value(activation, product.value + added.sum);
+    // No activation is steeper than 1.5.
+    wanted.bound += (activation ? 1.5 : 1) * (product.bound + 4 * ROUNDING * added.magnitude);
+    return wanted;
+}

@@ -8,3 +8,6 @@ expectation unary_slope(int function, double x);
 
 // Whether an activation is constant around x, so that its gradient is 0 whatever comes in.
 bool unary_is_flat(int function, double x);
+
+// A product's epilogue: the activation, which may be none, of the product plus some terms.
+expectation activated(int activation, expectation product, term_sum added);

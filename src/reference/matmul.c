@@ -40,12 +40,9 @@ static void compute(const reference_call *call) {
         term_sum added = {0};
         add_term(&added, beta == 0 ? 0 : beta * host_get(c, i));
         add_term(&added, given_bias ? host_get(&bias, i) : 0);
-        double sum = alpha * product.sum + added.sum;
-        double error =
-            of_product * fabs(alpha) * product.magnitude + 4 * ROUNDING * added.magnitude;
-        expectation wanted = unary_value(activation, sum);
-        // No activation is steeper than 1.5.
-        expect_real(call, c, i, wanted.value, wanted.bound + (activation ? 1.5 : 1) * error);
+        expectation scaled = {alpha * product.sum, of_product * fabs(alpha) * product.magnitude};
+        expectation wanted = activated(activation, scaled, added);
+        expect_real(call, c, i, wanted.value, wanted.bound);
     }
 }
 

@@ -22,6 +22,6 @@ bool is_in_share(const plan *steps) {
     if (present_share() == ALL_SHARES || steps->launch_count == 0)
         return true;
     uint64_t hash = hash_string(HASH_START, steps->problem->op->name);
-    hash = hash_string(hash, compiler_options(&steps->launches[0].kernel).chars);
+    hash = hash_string(hash, compiler_options(&plan_first_work(steps)->kernel).chars);
     return scramble(hash) % SHARE_COUNT == (uint64_t)present_share();
 }

@@ -54,26 +54,26 @@ typedef struct {
 } operand;
 
 // Neighbouring work-items take neighbouring pieces of a run.
-#define EACH_PIECE(i, from, to) EACH(i, MOST_PIECES) if (has_piece(from, to, i))
+#define EACH_PIECE(i, tensor, to) EACH(i, MOST_PIECES) if (has_piece(tensor, to, i))
 
-INLINE bool has_piece(operand from, tile to, int i) {
-    int left = to.lines * to.depth / piece_length(from.tensor) - i * GROUP_SIZE;
+INLINE bool has_piece(int tensor, tile to, int i) {
+    int left = to.lines * to.depth / piece_length(tensor) - i * GROUP_SIZE;
     return left >= GROUP_SIZE || (left > 0 && (int)get_local_id(0) < left);
 }
 
 // The line and the depth of the first element of this work-item's i-th piece.
-INLINE int2 place_of_piece(operand from, tile to, int i) {
-    uint per_run = (uint)((to.along_depth ? to.depth : to.lines) / piece_length(from.tensor));
+INLINE int2 place_of_piece(int tensor, tile to, int i) {
+    uint per_run = (uint)((to.along_depth ? to.depth : to.lines) / piece_length(tensor));
     uint number = (uint)(i * GROUP_SIZE) + (uint)get_local_id(0) % GROUP_SIZE;
     int run = (int)(number / per_run);
-    int along = (int)(number % per_run) * piece_length(from.tensor);
+    int along = (int)(number % per_run) * piece_length(tensor);
     return to.along_depth ? (int2)(run, along) : (int2)(along, run);
 }
 
 // Starts loading the tile that begins at this depth into `held`.
 INLINE void load_tile(operand from, index first, tile to, piece *held) {
-    EACH_PIECE(i, from, to) {
-        int2 place = place_of_piece(from, to, i);
+    EACH_PIECE(i, from.tensor, to) {
+        int2 place = place_of_piece(from.tensor, to, i);
         index lines = from.lines - place.x;
         index depth = from.depth - first - place.y;
         global const char *start =
@@ -109,9 +109,9 @@ INLINE void stage_piece(int tensor, piece held, float scale, tile to, int2 place
 }
 
 // Stores what load_tile loaded. For a matrix unit, the scale must be 1.
-INLINE void stage_tile(operand from, const piece *held, float scale, tile to) {
-    EACH_PIECE(i, from, to) {
-        stage_piece(from.tensor, held[i], scale, to, place_of_piece(from, to, i));
+INLINE void stage_tile(int tensor, const piece *held, float scale, tile to) {
+    EACH_PIECE(i, tensor, to) {
+        stage_piece(tensor, held[i], scale, to, place_of_piece(tensor, to, i));
     }
 }
 #endif

@@ -50,8 +50,8 @@ COLLECTIVE void score_keys(band queries, range keys, workspace in, vector_sums *
     load_tile(k, 0, in.keys, k_held);
     NO_UNROLL
     for (int d = TILE_DEPTH; d < DEPTH + TILE_DEPTH; d += TILE_DEPTH) {
-        stage_tile(q, q_held, HAS_MATRIX_UNIT ? 1 : scale, in.queries);
-        stage_tile(k, k_held, 1, in.keys);
+        stage_tile(Q, q_held, HAS_MATRIX_UNIT ? 1 : scale, in.queries);
+        stage_tile(K, k_held, 1, in.keys);
         barrier(CLK_LOCAL_MEM_FENCE);
         load_tile(q, d, in.queries, q_held);
         load_tile(k, d, in.keys, k_held);
@@ -171,12 +171,12 @@ COLLECTIVE void add_values(operand v, index first_key, piece *held, workspace in
     for (int key = 0; key < TILE_WIDTH; key += TILE_DEPTH) {
         int number = (int)((first_key + key) / TILE_DEPTH);
         bool is_finite = true;
-        EACH_PIECE(i, v, in.values) {
+        EACH_PIECE(i, V, in.values) {
             is_finite &= is_all_finite(V, held[i]);
         }
         if (!is_finite)
             atomic_xchg(in.nonfinite_tile, number);
-        stage_tile(v, held, 1, in.values);
+        stage_tile(V, held, 1, in.values);
         barrier(CLK_LOCAL_MEM_FENCE);
         load_tile(v, key + TILE_DEPTH, in.values, held);
         if (*in.nonfinite_tile == number)

@@ -1,8 +1,42 @@
 // Large products on CPUs. A work-item takes one panel's columns of a band of rows. It packs
 // BLOCK_DEPTH rows of b at a time, which then stay in its cache while all tiles of the band pass
 // over them. Neighbouring work-items share a band, so a stays in the cache as well.
+//
+// A constant b is packed only once, by pack_panels. The host then defines PANEL.
 #include "cl/families/register_tiles.cl"
 #include "cl/ops/matmul/product.cl"
+
+#ifdef TILE_ROWS
+INLINE int lanes_at(cursor at) {
+    return (int)min(column_count(at) - at.column, (index)TILE_LANES);
+}
+
+INLINE submatrix rows_of_b(cursor at, index k, int depth) {
+    return (submatrix){at_depth(at, B, k), lane_step(at, B), stride_of(at, B, DEPTH_SLOT),
+                       lanes_at(at), depth};
+}
+
+// Where a packed copy has a step of the depth, in the panel at the cursor.
+INLINE global floats *packed_step(global char *copy, cursor at, index k) {
+    return (global floats *)copy +
+           ((long)(at.column / TILE_LANES) * depth_of(at) + k) * TILE_VECTORS;
+}
+#endif
+
+#ifdef KERNEL_pack_panels
+// A work-item takes one panel.
+KERNEL(pack_panels) {
+    enum { DEPTH = 128 };
+    floats panel[DEPTH * TILE_VECTORS];
+    cursor top = at_column(ORIGIN, (index)get_global_id(0) * TILE_LANES);
+    for (index k = 0; k < depth_of(top); k += DEPTH) {
+        int depth = (int)min(depth_of(top) - k, (index)DEPTH);
+        pack_panel(B, rows_of_b(top, k, depth), panel);
+        for (int i = 0; i < depth * TILE_VECTORS; i++)
+            packed_step(top.scratch, top, k)[i] = panel[i];
+    }
+}
+#endif
 
 #ifdef KERNEL_packed_tiles
 INLINE void finish_tile(cursor at, int rows, const floats *sums) {
@@ -15,37 +49,8 @@ INLINE void finish_tile(cursor at, int rows, const floats *sums) {
     }
 }
 
-// Multiplies a tile whose panel has `lanes` columns. A last panel that is at least half empty is
-// quicker one vector at a time, which skips the empty vectors.
-INLINE void multiply_lanes(left_matrix left, const floats *panel, floats *sums, bool adds,
-                           int chain, int lanes) {
-    if (TILE_VECTORS == 1 || 2 * lanes > TILE_LANES) {
-        multiply_tile(A, left, panel, sums, adds, chain);
-        return;
-    }
-    NO_UNROLL
-    for (int v = 0; v * WIDTH < lanes; v++)
-        multiply_vectors(A, left, panel + v, sums + v, adds, chain, 1);
-}
-
-// In a very long product, this carries a tile's sums into its totals after every few blocks, and
-// brings the totals back after the last.
-INLINE void carry_tile(floats *totals, floats *sums, index block, index blocks) {
-    enum { PERIOD = MOST_UNCOMPENSATED_TERMS / 2 / BLOCK_DEPTH };
-    bool is_last = block == blocks - 1;
-    if (blocks <= 2 * PERIOD || (block % PERIOD != 0 && !is_last))
-        return;
-    NO_UNROLL
-    for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++) {
-        totals[i] = block > 0 ? totals[i] : (floats)(0);
-        carry(&totals[i], &sums[i]);
-        sums[i] = is_last ? totals[i] : sums[i];
-    }
-}
-
 KERNEL(packed_tiles) {
     cursor origin = ORIGIN;
-    floats panel[BLOCK_DEPTH * TILE_VECTORS];
     floats sums[(MOST_BAND_ROWS + TILE_ROWS) * TILE_VECTORS];
     floats totals[(MOST_BAND_ROWS + TILE_ROWS) * TILE_VECTORS];
     floats converted[TILE_ROWS * BLOCK_DEPTH / WIDTH];
@@ -53,24 +58,25 @@ KERNEL(packed_tiles) {
     index number = (index)get_global_id(0) / panels;
     band mine = band_at(origin, number, (index)split.band_rows);
     cursor top = at_column(mine.top, ((index)get_global_id(0) - number * panels) * TILE_LANES);
-    int lanes = (int)min(column_count(origin) - top.column, (index)TILE_LANES);
 
     index blocks = max(divide_up(depth_of(top), BLOCK_DEPTH), (index)1);
     for (index b = 0; b < blocks; b++) {
         range part = part_of(divide_up(depth_of(top), WIDTH), b, blocks);
         index k = part.begin * WIDTH;
         int depth = (int)(min(part.end * WIDTH, depth_of(top)) - k);
-        pack_panel(B,
-                   (submatrix){at_depth(top, B, k), lane_step(top, B),
-                               stride_of(top, B, DEPTH_SLOT), lanes, depth},
-                   panel);
+#ifdef PANEL
+        global const floats *panel = packed_step(origin.row[B], top, k);
+#else
+        floats panel[BLOCK_DEPTH * TILE_VECTORS];
+        pack_panel(B, rows_of_b(top, k, depth), panel);
+#endif
         for (int r = 0; r < mine.rows; r += TILE_ROWS) {
             cursor at = below(top, r);
             submatrix left = {at_depth(at, A, k), stride_of(at, A, INNER_ROW),
                               stride_of(at, A, DEPTH_SLOT), min(mine.rows - r, TILE_ROWS), depth};
             floats *tile = sums + (blocks > 1 ? r * TILE_VECTORS : 0);
-            multiply_lanes(as_left_matrix(A, left, converted, BLOCK_DEPTH / WIDTH), panel, tile,
-                           b > 0, CHAIN_LENGTH(depth_of(top)), lanes);
+            multiply_lanes(A, as_left_matrix(A, left, converted, BLOCK_DEPTH / WIDTH), panel, tile,
+                           b > 0, CHAIN_LENGTH(depth_of(top)), lanes_at(top));
             carry_tile(totals + r * TILE_VECTORS, tile, b, blocks);
             if (b == blocks - 1)
                 finish_tile(at, left.outer, tile);

@@ -49,6 +49,7 @@ static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
     int64_t wanted = count_wanted_parts(out, tiles, 2 * core_count(out->target));
     int64_t parts = clamped(key_count(p) / (2 * t->width), 1, wanted);
     launch *step = launch_tiles(out, kernel, tiles * parts, t, p->scalars[PRECISION] != 0);
+    launch_vectors(step, p, t->unit->lanes, INNER_COLUMN);
     launch_many_registers(step, out->target);
     step->local_bytes = local_bytes_of(p, t);
     finish_launch(out, step, wanted, parts);

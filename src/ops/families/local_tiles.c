@@ -73,7 +73,6 @@ launch *launch_tiles(plan *out, const char *kernel, int64_t groups, const tiling
                      bool is_relaxed) {
     launch *step = plan_launch(out, kernel, smaller(groups, MAX_ITEMS + 1) * t->group_size,
                                (int)t->group_size);
-    launch_vectors(step, out->problem, t->unit->lanes, INNER_COLUMN);
     if (t->unit->macro) {
         launch_define(step, t->unit->macro, 1);
         launch_define(step, "UNIT_IS_MODELLED", out->target->is_modelled);

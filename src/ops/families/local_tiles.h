@@ -44,6 +44,7 @@ int64_t most_sums(const target *on);
 // For a kernel that needs more than 128 registers. It asks for them where a device must be asked.
 void launch_many_registers(launch *step, const target *on);
 
+// The caller defines the vectors, which have the unit's lanes.
 launch *launch_tiles(plan *out, const char *kernel, int64_t groups, const tiling *t,
                      bool is_relaxed);
 

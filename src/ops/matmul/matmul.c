@@ -113,9 +113,7 @@ const descriptor matmul_descriptor = {
         {
             [ALPHA] = {FIELD(args_type, alpha), REAL},
             [BETA] = {FIELD(args_type, beta), REAL},
-            [ACTIVATION] = {FIELD(args_type, activation), INTEGER, .words = unary_words,
-                            .word_count = COUNT_OF(unary_words),
-                            .allowed = BIT(OCELLUS_UNARY_NONE) | ACTIVATIONS, .macro = "FUNCTION"},
+            [ACTIVATION] = {FIELD(args_type, activation), IS_ACTIVATION},
             [PRECISION] = {FIELD(args_type, precision), IS_PRECISION},
         },
     .primary = A,

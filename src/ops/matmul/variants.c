@@ -40,6 +40,24 @@ static int64_t count_parts(const problem *p, int64_t tasks, int64_t wanted, int6
     return clamped(divide_up(wanted, tasks), 1, larger(product_depth(p) / least_depth, 1));
 }
 
+// Whether b is one constant matrix, with enough columns to fill its panels.
+static bool can_keep_panels(const problem *p) {
+    bool can = p->constant && product_depth(p) > 0 && p->layout.columns >= 16;
+    for (int i = 0; i < p->layout.row_axes; i++)
+        can &= p->layout.stride[B][INNER_ROW - i] == 0;
+    return can;
+}
+
+static void launch_pack_panels(plan *out, const int *values, int64_t panels) {
+    int64_t lanes = register_tile_lanes(values);
+    launch *step =
+        plan_packing(out, "pack_panels", panels, 1, B, (uint64_t)lanes,
+                     panels * lanes * product_depth(out->problem) * (int64_t)sizeof(float));
+    SET_SPLIT(step, 0);
+    launch_vectors(step, out->problem, values[TILE_WIDTH], INNER_COLUMN);
+    launch_register_tile(step, values);
+}
+
 enum { BLOCK_DEPTH = TILE_PARAMETERS, BLOCK_ROWS };
 
 static bool suggest_packed_tiles(const problem *p, const target *on, int64_t *values) {
@@ -57,10 +75,16 @@ static bool plan_packed_tiles(plan *out, const int *values) {
     int64_t to_fill = divide_up(4 * out->target->compute_units, product_count(p) * panels);
     int64_t blocks = larger(divide_up(height, values[BLOCK_ROWS]), smaller(to_fill, height / 32));
     int64_t rows = divide_up(divide_up(height, blocks), values[TILE_ROWS]) * values[TILE_ROWS];
+    if (can_keep_panels(p))
+        launch_pack_panels(out, values, panels);
     launch *step = launch_product(out, "packed_tiles", count_bands(p, rows) * panels, 1,
                                   values[TILE_WIDTH], (work_split){.band_rows = rows});
     launch_register_tile(step, values);
     launch_define(step, "BLOCK_DEPTH", values[BLOCK_DEPTH]);
+    if (can_keep_panels(p)) {
+        plan_read_packed(out, step, B, OCELLUS_F32);
+        launch_define(step, "PANEL", register_tile_lanes(values));
+    }
     return true;
 }
 
@@ -71,6 +95,8 @@ static bool suggest_stream_weights(const problem *p, const target *on, int64_t *
     values[STREAM_ITEMS] = 2;
     values[STREAM_PREFETCH] = 1;
     values[STREAM_COLUMNS] = product_height(p) > SLICE_ROWS ? 512 : 4096;
+    if (can_keep_panels(p) && p->tensors[B].dtype == OCELLUS_F32)
+        return product_height(p) <= SLICE_ROWS;
     // AVX has 16 registers, too few for the sums of the tallest band.
     return product_height(p) <= (on->vector_width == 8 ? 12 : FEW_ROWS);
 }

@@ -81,7 +81,7 @@ static ocellus_status take_value(const char **words, const parameter *param, int
 ocellus_status choice_parse(const descriptor *op, const char *words, choice *out) {
     *out = (choice){0};
     for (int v = 0; op->variants[v] && !out->variant; v++)
-        if (take_name(&words, op->variants[v]->name, ' '))
+        if (take_name(&words, op->variants[v]->name, op->variants[v]->parameters[0] ? ' ' : '\0'))
             out->variant = op->variants[v];
     if (!out->variant)
         return INVALID("\"%s\" is no variant of %s with its parameters", words, op->name);

@@ -54,6 +54,13 @@ static void define_types(launch *step) {
     launch_define(step, "HAS_I64", has_i64);
 }
 
+void launch_set_type(launch *step, int tensor, ocellus_dtype dtype) {
+    int64_t change = (int64_t)dtype - step->problem->tensors[tensor].dtype;
+    for (int i = 0; i < step->kernel.define_count; i++)
+        if (strcmp(step->kernel.defines[i].name, "TYPES") == 0)
+            step->kernel.defines[i].value += change * (INT64_C(1) << (TYPE_BITS * tensor));
+}
+
 void launch_describe_problem(launch *step, const target *on) {
     const problem *p = step->problem;
     step->is_narrow = fits_narrow_index(p, on->narrow_limit);

@@ -8,7 +8,7 @@
 // The most work-items in a launch. Drivers differ in what they do beyond 2^31.
 #define MAX_ITEMS (INT64_C(1) << 30)
 
-enum { MAX_DEFINES = 40, MAX_SPLIT_BYTES = 64 };
+enum { MAX_DEFINES = 40, MAX_SPLIT_BYTES = 96 };
 
 typedef struct library_call library_call;
 
@@ -77,6 +77,9 @@ static inline void launch_define(launch *step, const char *name, int64_t value) 
 
 // Defines what cl/core/kernel.cl needs to know of the launch's problem and of the target.
 void launch_describe_problem(launch *step, const target *on);
+
+// Makes the kernel take a float tensor as another float type.
+void launch_set_type(launch *step, int tensor, ocellus_dtype dtype);
 
 // Defines how a launch reads and writes. Its vectors have `width` lanes, which run along the axis
 // in `slot`. `p` is the launch's problem, or that as the kernel is to see it.

@@ -210,9 +210,14 @@ launch *plan_packing(plan *out, const char *kernel, int64_t items, int group_siz
     return step;
 }
 
-void plan_read_packed(const plan *out, launch *step, int tensor) {
+void plan_read_packed(const plan *out, launch *step, int tensor, ocellus_dtype dtype) {
+    launch_set_type(step, tensor, dtype);
     step->packed = out->packed.place;
     step->reads_packed = BIT(tensor);
+}
+
+void plan_repeat(plan *out, const launch *earlier) {
+    *add_launch(out, NULL, 0, 0) = *earlier;
 }
 
 static bool lies_within(const ocellus_tensor *part, const ocellus_tensor *whole) {
@@ -256,4 +261,12 @@ bool plan_child(plan *out, const descriptor *op, const void *args, const choice 
     bool is_planned = with ? add_choice(out, with) : add_guess(out, &child->choice);
     out->problem = parent;
     return is_planned;
+}
+
+bool plan_step(plan *out, const descriptor *op, const void *args, const choice *parents) {
+    choice parents_last = choice_of_last_resort(out->problem->op);
+    choice last = choice_of_last_resort(op);
+    bool is_last =
+        choice_equal(parents, &parents_last) && !barred_has(out->target->barred, op, last.variant);
+    return plan_child(out, op, args, is_last ? &last : NULL);
 }

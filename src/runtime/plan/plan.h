@@ -91,11 +91,18 @@ ocellus_tensor plan_scratch_tensor(plan *out, ocellus_dtype dtype, int rank, con
 launch *plan_packing(plan *out, const char *kernel, int64_t items, int group_size, int tensor,
                      uint64_t format, int64_t bytes);
 
-// Gives a launch's kernel the packed copy in place of a tensor.
-void plan_read_packed(const plan *out, launch *step, int tensor);
+// Gives a launch's kernel the packed copy in place of a tensor, as one of this type.
+void plan_read_packed(const plan *out, launch *step, int tensor, ocellus_dtype dtype);
+
+// Adds an earlier launch once more.
+void plan_repeat(plan *out, const launch *earlier);
 
 // Adds the launches of one of the operator's `children`, or of the operator itself on other
 // tensors, given its args as a program would pass them. The tensors are views of the parent's, or
 // scratch tensors. It takes the choice `with`, or the guess if that is NULL. Returns false if the
 // child is invalid or has an obstacle.
 bool plan_child(plan *out, const descriptor *op, const void *args, const choice *with);
+
+// plan_child, for a step that the parent's choice says nothing of. It takes the guess, except that
+// the parent's last resort takes the child's, and so still works where the child's guess fails.
+bool plan_step(plan *out, const descriptor *op, const void *args, const choice *parents);

@@ -58,7 +58,7 @@ static uint64_t place(const shared_axis *axis, int primary) {
     return (uint64_t)axis->stride[primary] - 1;
 }
 
-static bool continues(const shared_axis *inner, const shared_axis *outer) {
+bool shared_axis_continues(const shared_axis *inner, const shared_axis *outer) {
     for (int t = 0; t <= POSITION; t++)
         if (outer->stride[t] != inner->stride[t] * inner->extent)
             return false;
@@ -68,7 +68,7 @@ static bool continues(const shared_axis *inner, const shared_axis *outer) {
 static void merge(axis_list *list) {
     int kept = 0;
     for (int i = 0; i < list->count; i++) {
-        if (kept > 0 && continues(&list->axes[kept - 1], &list->axes[i]))
+        if (kept > 0 && shared_axis_continues(&list->axes[kept - 1], &list->axes[i]))
             list->axes[kept - 1].extent *= list->axes[i].extent;
         else
             list->axes[kept++] = list->axes[i];

@@ -36,6 +36,9 @@ typedef struct shared_axis {
     int64_t stride[POSITION + 1];
 } shared_axis;
 
+// Whether two axes can merge into one.
+bool shared_axis_continues(const shared_axis *inner, const shared_axis *outer);
+
 typedef struct frame {
     int guide;
     shared_axis axes[OCELLUS_MAX_RANK];

@@ -1,0 +1,216 @@
+// For products in which an element of the source meets few columns, or which are shallow:
+// depthwise layers, and first layers with three channels. Unfolding would cost as much as their
+// arithmetic, so a work-item reads the source where it lies.
+//
+// Its sums are a tile of SUM_ROWS x SUM_VECTORS vectors in registers. LANES_ALONG is whichever
+// has the source's or the result's adjacent elements:
+//
+//   COLUMN_LANES   channels-last. The tile's rows follow one another along the width
+//   ROW_LANES      NCHW. The lanes run along the width, and the tile's rows down the height
+//   DEPTH_LANES    the weight gradient in NCHW. The lanes run along dy's width, and are added up
+//
+// A GPU's work-item takes one tile, and its neighbours continue its lanes. A CPU's takes many.
+#include "cl/ops/convolution/vectors.cl"
+
+#ifdef KERNEL_direct
+enum {
+    TILE_DIGIT = LANES_ALONG == ROW_LANES,
+    VECTOR_COLUMNS = LANES_ALONG == COLUMN_LANES ? WIDTH : 1,
+    TILE_COLUMNS = SUM_VECTORS * VECTOR_COLUMNS,
+    DEPTH_STEP = LANES_ALONG == DEPTH_LANES ? WIDTH : 1
+};
+
+// Where a tile starts, and how much of it exists. With IS_RAGGED, that may not be all its columns.
+typedef struct {
+    place corner;
+    int rows;
+    index columns, pixels;
+} tile;
+
+INLINE index columns_of_vector(tile t, int v) {
+    return IS_RAGGED ? t.columns - v * VECTOR_COLUMNS : VECTOR_COLUMNS;
+}
+
+// `steps` of the depth's innermost digit are left.
+INLINE floats load_filter(const product *p, tile t, int v, index first, index steps) {
+    index column_step = LANES_ALONG == COLUMN_LANES ? known_step(FILTER, p->column_step.IN_FILTER)
+                                                    : p->column_step.IN_FILTER;
+    global const char *start = element_at(p, FILTER, first + v * VECTOR_COLUMNS * column_step);
+    if (LANES_ALONG == COLUMN_LANES)
+        return load_run(FILTER, start, column_step, PANEL > 0 ? WIDTH : columns_of_vector(t, v));
+    if (columns_of_vector(t, v) <= 0)
+        return 0;
+    if (LANES_ALONG == DEPTH_LANES)
+        return load_run(FILTER, start, known_step(FILTER, p->depth.step[0].IN_FILTER), steps);
+    return load_scalar(FILTER, start, 0);
+}
+
+INLINE floats load_source(const product *p, tile t, int v, index first, index x, index steps) {
+    index column_step = !DEPTHWISE                    ? 0
+                        : LANES_ALONG == COLUMN_LANES ? known_step(SOURCE, p->column_step.IN_SOURCE)
+                                                      : p->column_step.IN_SOURCE;
+    first += v * VECTOR_COLUMNS * column_step;
+    if (DEPTHWISE && columns_of_vector(t, v) <= 0)
+        return 0;
+    if (LANES_ALONG == ROW_LANES)
+        return load_pixels(p, first, x, p->rows.step[0], t.pixels);
+    if (LANES_ALONG == DEPTH_LANES)
+        return load_pixels(p, first, x, p->depth.step[0], steps);
+    return DEPTHWISE ? load_channels(p, first, column_step, columns_of_vector(t, v))
+                     : (floats)(load_scalar(SOURCE, p->at.row[SOURCE], first));
+}
+
+// Whether a row of the tile exists and has a term here, as far as load_pixels does not tell.
+INLINE bool has_term(const product *p, tile t, int r, index x, index y) {
+    place down = p->rows.step[TILE_DIGIT];
+    return r < t.rows && (LANES_ALONG == COLUMN_LANES
+                              ? is_within(p, 0, x + r * down.X)
+                              : LANES_ALONG == DEPTH_LANES || is_within(p, 1, y + r * down.Y));
+}
+
+// A tile's sums. With IS_LONG they are cut into chains, whose totals stay in private memory.
+typedef struct {
+    floats *recent;
+    volatile floats *totals;
+    int terms;
+} chains;
+
+INLINE void count_term(chains *sums) {
+    if (!IS_LONG || ++sums->terms % CHAIN_LENGTH(0) != 0)
+        return;
+    EACH(i, SUM_ROWS * SUM_VECTORS) {
+        sums->totals[i] += sums->recent[i];
+        sums->recent[i] = 0;
+    }
+}
+
+// Adds the terms along the depth's innermost digit.
+INLINE void add_run(const product *p, tile t, place at, bool is_whole, chains *sums) {
+    place step = p->depth.step[0];
+    NO_UNROLL
+    for (index i = 0; i < p->depth.extent[0]; i += DEPTH_STEP) {
+        index steps = p->depth.extent[0] - i;
+        index x = at.X + i * step.X;
+        floats factors[SUM_VECTORS];
+        EACH(v, SUM_VECTORS) {
+            factors[v] = load_filter(p, t, v, at.IN_FILTER + i * step.IN_FILTER, steps);
+        }
+        EACH(r, SUM_ROWS) if (is_whole || has_term(p, t, r, x, at.Y)) {
+            place down = p->rows.step[TILE_DIGIT];
+            EACH(v, SUM_VECTORS) {
+                sums->recent[r * SUM_VECTORS + v] +=
+                    factors[v] * load_source(p, t, v,
+                                             at.IN_SOURCE + i * step.IN_SOURCE + r * down.IN_SOURCE,
+                                             x + r * down.X, steps);
+            }
+        }
+        count_term(sums);
+    }
+}
+
+INLINE void add_terms(const product *p, tile t, bool is_whole, chains *sums) {
+    const numbering *depth = &p->depth;
+    for (index k = 0; k < depth->extent[3]; k++) {
+        for (index j = 0; j < depth->extent[2]; j++) {
+            place at = t.corner + k * depth->step[3] + j * depth->step[2];
+            NO_UNROLL
+            for (index i = 0; i < depth->extent[1]; i++, at += depth->step[1])
+                if (LANES_ALONG == ROW_LANES ? AXES == 2 || is_within(p, 2, at.Z)
+                                             : is_within_outer_axes(p, at))
+                    add_run(p, t, at, is_whole, sums);
+        }
+    }
+}
+
+// Whether has_term holds everywhere, so that a CPU can leave it out.
+INLINE bool is_whole_tile(const product *p, tile t) {
+    if (!FOR_CPU || LANES_ALONG != COLUMN_LANES || t.rows < SUM_ROWS)
+        return false;
+    index reach = (p->depth.extent[ALONG_PLAIN] - 1) * p->depth.step[ALONG_PLAIN].X;
+    return t.corner.X + min(reach, (index)0) >= 0 &&
+           is_within(p, 0, t.corner.X + (SUM_ROWS - 1) * p->rows.step[0].X + max(reach, (index)0));
+}
+
+INLINE void compute_tile(const product *p, const work_split *split, index part, tile t) {
+    floats recent[SUM_ROWS * SUM_VECTORS];
+    volatile floats totals[SUM_ROWS * SUM_VECTORS];
+    chains sums = {recent, totals, 0};
+    EACH(i, SUM_ROWS * SUM_VECTORS) {
+        recent[i] = 0;
+        if (IS_LONG)
+            totals[i] = 0;
+    }
+    if (is_whole_tile(p, t))
+        add_terms(p, t, true, &sums);
+    else
+        add_terms(p, t, false, &sums);
+
+    place step = LANES_ALONG == ROW_LANES ? p->rows.step[0] : p->column_step;
+    EACH(r, SUM_ROWS) EACH(v, SUM_VECTORS) if (r < t.rows && columns_of_vector(t, v) > 0) {
+        floats sum = recent[r * SUM_VECTORS + v];
+        if (IS_LONG)
+            sum += totals[r * SUM_VECTORS + v];
+        store_sums(p, split, part,
+                   t.corner + r * p->rows.step[TILE_DIGIT] + v * VECTOR_COLUMNS * p->column_step,
+                   step,
+                   LANES_ALONG == COLUMN_LANES ? columns_of_vector(t, v)
+                   : LANES_ALONG == ROW_LANES  ? t.pixels
+                                               : 1,
+                   LANES_ALONG == DEPTH_LANES ? (floats)(sum_lanes(sum)) : sum);
+    }
+}
+
+// Takes a work-item's stretch of an extent off its number. A CPU's has many tiles of this size.
+INLINE range take_stretch(index *number, index extent, index size, bool is_inner) {
+    index length = FOR_CPU && is_inner ? size * MOST_TILES_ACROSS : size;
+    index begin = take_digit(number, divide_up(extent, length)) * length;
+    return (range){begin, min(begin + length, extent)};
+}
+
+INLINE void keep_part(product *p, const work_split *split, index part) {
+    EACH(d, AXES + 1) {
+        range kept = part_of(p->depth.extent[d], take_digit(&part, split->digit_parts[d]),
+                             split->digit_parts[d]);
+        p->origin += kept.begin * p->depth.step[d];
+        p->depth.extent[d] = kept.end - kept.begin;
+    }
+}
+
+KERNEL(direct) {
+    enum { TILE_WIDTH = TILE_DIGIT ? WIDTH : SUM_ROWS, TILE_HEIGHT = TILE_DIGIT ? SUM_ROWS : 1 };
+    index number = (index)get_group_id(0);
+    product p;
+    start_product(&p, ORIGIN, take_digit(&number, (index)split.matrices), (index)split.panel_pitch);
+    number = number * GROUP_SIZE + (index)get_local_id(0);
+
+    index part =
+        IS_SPLIT && LANES_ALONG == DEPTH_LANES ? take_digit(&number, (index)split.parts) : 0;
+    range columns = {0, 0};
+    if (LANES_ALONG == COLUMN_LANES)
+        columns = take_stretch(&number, p.columns, TILE_COLUMNS, true);
+    range across = take_stretch(&number, p.rows.extent[0], TILE_WIDTH, true);
+    range down = take_stretch(&number, p.rows.extent[1], TILE_HEIGHT, LANES_ALONG != COLUMN_LANES);
+    if (LANES_ALONG != COLUMN_LANES)
+        columns = take_stretch(&number, p.columns, TILE_COLUMNS, false);
+    UNROLL
+    for (int d = 2; d <= AXES; d++)
+        p.origin += take_digit(&number, p.rows.extent[d]) * p.rows.step[d];
+    if (IS_SPLIT && LANES_ALONG != DEPTH_LANES)
+        part = take_digit(&number, (index)split.parts);
+    if (number > 0)
+        return;
+    if (IS_SPLIT)
+        keep_part(&p, &split, part);
+
+    for (index y = down.begin; y < down.end; y += TILE_HEIGHT) {
+        for (index x = across.begin; x < across.end; x += TILE_WIDTH) {
+            place start = x * p.rows.step[0] + y * p.rows.step[1];
+            int rows = (int)min(TILE_DIGIT ? down.end - y : across.end - x, (index)SUM_ROWS);
+            for (index column = columns.begin; column < columns.end; column += TILE_COLUMNS)
+                compute_tile(&p, &split, part,
+                             (tile){start + at_panel(&p, column, (index)split.panel_pitch), rows,
+                                    p.columns - column, across.end - x});
+        }
+    }
+}
+#endif

@@ -1,0 +1,98 @@
+// The implicit product's loads from the source, and its epilogue. The lanes of a vector lie `step`
+// apart. The host marks as dense each tensor in which that is one element, and may define
+// EVERY_SECOND if it is two in the source.
+#include "cl/ops/convolution/product.cl"
+
+#include "cl/math/sums.cl"
+#ifdef FUNCTION // The weight gradient has no epilogue.
+#include "cl/math/functions.cl"
+#endif
+
+#ifndef EVERY_SECOND
+#define EVERY_SECOND 0
+#endif
+
+INLINE index known_step(int tensor, index step) {
+    return spacing_of(tensor) == DENSE ? 1 : step;
+}
+
+// A CPU gains by reading the unwanted lanes too, as long as they lie within the source's memory.
+INLINE bool can_overread(const product *p, index first) {
+    return FOR_CPU && WIDTH > 1 && (spacing_of(SOURCE) == DENSE || EVERY_SECOND) &&
+           first >= (index)p->at.scalars->source_begin &&
+           first + (1 + EVERY_SECOND) * WIDTH <= (index)p->at.scalars->source_end;
+}
+
+INLINE floats overread(const product *p, index first) {
+    floats low = load_full_vector(SOURCE, element_at(p, SOURCE, first));
+#if EVERY_SECOND && WIDTH > 1
+    return (floats)(low.even, load_full_vector(SOURCE, element_at(p, SOURCE, first + WIDTH)).even);
+#else
+    return low;
+#endif
+}
+
+// For lanes that have the same coordinates, which are inside. Those beyond `count` get anything.
+INLINE floats load_channels(const product *p, index first, index step, index count) {
+    if (count < WIDTH && can_overread(p, first))
+        return overread(p, first);
+    return load_run(SOURCE, element_at(p, SOURCE, first), known_step(SOURCE, step), count);
+}
+
+// For lanes along the width, from coordinate x on. Those outside it or beyond `count` get zeros.
+INLINE floats load_pixels(const product *p, index first, index x, place step, index count) {
+    if (can_overread(p, first)) {
+        // The lanes span less than 2^29, so this much of the coordinates fits 32 bits.
+        index far = 1 << 29;
+        ints along = lane_numbers() * (int)step.X;
+        int end = (int)min(
+            min((index)p->at.scalars->axes[0].extent - x, min(count, (index)WIDTH) * step.X), far);
+        return along >= (int)max(min(-x, far), -far) && along < end ? overread(p, first)
+                                                                    : (floats)(0);
+    }
+    float each[WIDTH];
+    NO_UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        each[lane] = lane < count && is_within(p, 0, x + lane * step.X)
+                         ? load_scalar(SOURCE, p->at.row[SOURCE], first + lane * step.IN_SOURCE)
+                         : 0;
+    return load_vector(private, float, each);
+}
+
+// Applies the epilogue to the first `count` lanes, and stores them.
+INLINE void finish(const product *p, place at, place step, index count, floats sum) {
+#ifdef FUNCTION
+    if (has(p->at, BIAS))
+        sum += step.IN_BIAS == 0 ? (floats)(load_scalar(BIAS, p->at.row[BIAS], at.IN_BIAS))
+                                 : load_run(BIAS, element_at(p, BIAS, at.IN_BIAS),
+                                            known_step(BIAS, step.IN_BIAS), count);
+#if TENSOR_COUNT == 5
+    if (has(p->at, RESIDUAL))
+        sum += load_run(RESIDUAL, element_at(p, RESIDUAL, at.IN_RESIDUAL),
+                        known_step(RESIDUAL, step.IN_RESIDUAL), count);
+#endif
+    sum = function_of(sum);
+#endif
+    store_run(RESULT, element_at(p, RESULT, at.IN_RESULT), known_step(RESULT, step.IN_RESULT),
+              count, sum);
+}
+
+// Where one part of split-K leaves its sums.
+INLINE global float *partial_sums(cursor at, const work_split *split, index part) {
+    return (global float *)at.scratch + part * split->result_count;
+}
+
+// Finishes the sums if the depth is not split, and otherwise leaves them for join_parts.
+INLINE void store_sums(const product *p, const work_split *split, index part, place at, place step,
+                       index count, floats sum) {
+    if (split->parts == 1) {
+        finish(p, at, step, count, sum);
+        return;
+    }
+    global float *first = partial_sums(p->at, split, part) + at.IN_RESULT;
+    if (known_step(RESULT, step.IN_RESULT) == 1 && count >= WIDTH)
+        store_vector(global, float, first, sum);
+    else
+        scatter(sizeof(float), (global char *)first, step.IN_RESULT, (int)min(count, (index)WIDTH),
+                as_uints(sum));
+}

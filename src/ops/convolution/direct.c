@@ -1,0 +1,202 @@
+// The variant of cl/ops/convolution/direct.cl.
+#include "ops/convolution/product.h"
+
+#include <stdlib.h>
+
+enum { GROUP_SIZE, WIDTH, SUM_ROWS, SUM_VECTORS };
+
+// The most terms that one lane of a work-item adds up, and the most that need no chains.
+enum { MOST_TERMS = 1024, ONE_CHAIN = 49 };
+
+// The product as the kernel sees it.
+typedef struct direct_product {
+    product of;
+    int lanes_along;
+    int64_t channels; // Of the source, in a group.
+} direct_product;
+
+static direct_product direct_product_of(const problem *p) {
+    direct_product d = {product_of(p)};
+    product *of = &d.of;
+    bool is_gradient = of->kind == WEIGHT_GRADIENT;
+    d.channels = (is_gradient ? of->rows : of->depth)[PLAIN];
+    of->is_depthwise = d.channels == 1 && of->scalars.groups > 1;
+    of->along_depth = true;
+    of->along_plain = !is_gradient && d.channels > 1;
+    // The tensor whose vectors are loaded or stored most decides.
+    const int64_t *strides = p->layout.stride[is_gradient ? FILTER : RESULT];
+    int slot = is_gradient ? DEPTH_SLOT(0) : ROW_SLOT(0);
+    bool are_columns_adjacent =
+        of->is_depthwise ? of->is_channels_last
+                         : of->columns > 1 && llabs(strides[INNER_COLUMN]) < llabs(strides[slot]);
+    d.lanes_along = are_columns_adjacent || p->layout.extent[slot] == 1 ? COLUMN_LANES
+                    : is_gradient                                       ? DEPTH_LANES
+                                                                        : ROW_LANES;
+    return d;
+}
+
+static int64_t count_columns(const product *of) {
+    return of->is_depthwise ? of->scalars.groups : of->columns;
+}
+
+// The greatest count up to `most` that divides a number, or else `most`.
+static int64_t divisor_up_to(int64_t number, int64_t most) {
+    for (int64_t divisor = most; divisor > 1; divisor--)
+        if (number % divisor == 0)
+            return divisor;
+    return smaller(number, most);
+}
+
+static bool suggest_direct(const problem *p, const target *on, int64_t *values) {
+    enum { FEW_CHANNELS = 4 };
+    direct_product d = direct_product_of(p);
+    bool has_column_lanes = d.lanes_along == COLUMN_LANES;
+    bool is_gradient = d.of.kind == WEIGHT_GRADIENT;
+    values[GROUP_SIZE] = on->is_cpu ? 1 : smaller(on->max_group_size, 128);
+    values[WIDTH] = on->is_cpu || has_column_lanes ? suggest_width(p, on) : 1;
+    int64_t vectors = divide_up(count_columns(&d.of), has_column_lanes ? values[WIDTH] : 1);
+    if (d.of.is_depthwise)
+        values[SUM_VECTORS] = on->is_cpu && has_column_lanes ? divisor_up_to(vectors, 3) : 1;
+    else if (on->is_cpu)
+        values[SUM_VECTORS] = divisor_up_to(vectors, has_column_lanes ? 2 : 4);
+    else
+        values[SUM_VECTORS] = divisor_up_to(vectors, 8 / values[WIDTH]);
+    values[SUM_ROWS] = is_gradient ? 3 : on->is_cpu ? clamped(12 / values[SUM_VECTORS], 1, 6) : 4;
+    if (d.of.rows[d.lanes_along == ROW_LANES] == 1)
+        values[SUM_ROWS] = 1;
+    return d.of.is_depthwise || (d.channels <= FEW_CHANNELS && !is_gradient);
+}
+
+// Cuts the depth's digits, the outermost first, into at least `wanted` parts of at most MOST_TERMS.
+// On a GPU the innermost goes first if it has the lanes, so that neighbours read neighbours.
+// Returns the terms of the largest part.
+static int64_t cut_depth(const plan *out, const direct_product *d, int width, int64_t wanted,
+                         work_split *split) {
+    enum { LEAST_TERMS = 32, NEIGHBOURS = 64 };
+    int64_t extents[MOST_DIGITS] = {1, 1, 1, 1};
+    int64_t terms = 1;
+    for (int axis = 0; axis <= d->of.axes; axis++) {
+        extents[axis] = d->of.depth[axis < d->of.axes ? axis : PLAIN];
+        terms *= extents[axis] = axis == 0 && d->lanes_along == DEPTH_LANES
+                                     ? divide_up(extents[axis], width)
+                                     : extents[axis];
+    }
+    split->parts = 1;
+    for (int turn = 0; turn < MOST_DIGITS; turn++) {
+        bool is_across =
+            d->lanes_along == DEPTH_LANES && !out->target->is_cpu && extents[0] <= NEIGHBOURS;
+        int digit = (2 * MOST_DIGITS - 1 - turn + is_across) % MOST_DIGITS;
+        int64_t needed = is_across && digit == 0
+                             ? NEIGHBOURS
+                             : larger(terms > MOST_TERMS ? divide_up(2 * terms, MOST_TERMS) : 1,
+                                      smaller(wanted / split->parts, terms / LEAST_TERMS));
+        int64_t each = divide_up(extents[digit], clamped(d->of.kind == WEIGHT_GRADIENT ? needed : 1,
+                                                         1, larger(extents[digit], 1)));
+        split->digit_parts[digit] =
+            (int)smaller(each > 0 ? divide_up(extents[digit], each) : 1, MAX_ITEMS);
+        split->parts *= split->digit_parts[digit];
+        terms = each > 0 ? terms / extents[digit] * each : 0;
+    }
+    return terms;
+}
+
+// Whether all full vectors lie at multiples of their size.
+static bool is_aligned(const problem *p, const direct_product *d, int width, unsigned tensors) {
+    int64_t starts = count_columns(&d->of);
+    for (EACH_PRESENT(t, p)) {
+        if (!(tensors & BIT(t)))
+            continue;
+        starts |= (p->layout.offset[t] | p->misalignment[t]) / dtype_size(p->tensors[t].dtype);
+        starts |= d->of.is_depthwise ? p->layout.stride[t][INNER_COLUMN] * (d->of.columns > 1)
+                                     : d->of.scalars.group_strides[t];
+        for (int slot = INNER_COLUMN + 1; slot < LAYOUT_SLOTS; slot++)
+            starts |= p->layout.extent[slot] > 1 ||
+                              (t == SOURCE && slot != DEPTH_SLOT(PLAIN) && slot != ROW_SLOT(PLAIN))
+                          ? p->layout.stride[t][slot]
+                          : 0;
+    }
+    return starts % width == 0;
+}
+
+static int64_t column_stride(const problem *p, const product *of, int tensor) {
+    return of->is_depthwise ? of->scalars.group_strides[tensor]
+                            : p->layout.stride[tensor][INNER_COLUMN];
+}
+
+static void define_lanes(plan *out, launch *step, const direct_product *d, int width,
+                         bool is_packed) {
+    const problem *p = out->problem;
+    if (d->lanes_along != COLUMN_LANES) {
+        bool along_depth = d->lanes_along == DEPTH_LANES;
+        unsigned others = along_depth ? dense_along(p, BIT(FILTER), DEPTH_SLOT(0))
+                                      : dense_outputs(p, &d->of, true);
+        launch_own_vectors(step, width, launch_source_runs(step, &d->of, along_depth) | others);
+        return;
+    }
+    unsigned dense = dense_outputs(p, &d->of, false);
+    dense |= column_stride(p, &d->of, SOURCE) == 1 ? BIT(SOURCE) : 0;
+    dense |= column_stride(p, &d->of, FILTER) == 1 || is_packed ? BIT(FILTER) : 0;
+    launch_own_vectors(step, width, dense);
+    // A vector whose stride turns out to be 1 is loaded whole, also if it is not known as dense.
+    unsigned whole = 0;
+    for (int t = 0; t <= RESIDUAL; t++)
+        whole |= column_stride(p, &d->of, t) == 1 && !(t == FILTER && is_packed) ? BIT(t) : 0;
+    if (!out->target->is_cpu)
+        launch_define(step, "ALIGNED", is_aligned(p, d, width, whole));
+}
+
+static bool plan_direct(plan *out, const int *values) {
+    enum { CPU_ITEMS_PER_CORE = 4, GPU_ITEMS_PER_CORE = 1024, MOST_SUMS = 16 };
+    const problem *p = out->problem;
+    const target *on = out->target;
+    direct_product d = direct_product_of(p);
+    const product *of = &d.of;
+    int width = values[WIDTH];
+    int64_t rows = values[SUM_ROWS];
+    bool has_column_lanes = d.lanes_along == COLUMN_LANES;
+    int64_t columns = (int64_t)values[SUM_VECTORS] * (has_column_lanes ? width : 1);
+    int64_t many = on->is_cpu ? MOST_TILES_ACROSS : 1;
+    int64_t tiles = divide_up(count_columns(of), columns * (has_column_lanes ? many : 1)) *
+                    divide_up(of->rows[0], (d.lanes_along == ROW_LANES ? width : rows) * many) *
+                    divide_up(of->rows[1], (d.lanes_along == ROW_LANES ? rows : 1) *
+                                               (has_column_lanes ? 1 : many)) *
+                    of->rows[2] * of->rows[PLAIN];
+
+    work_split split = {.matrices = of->is_depthwise ? of->phases * of->columns : of->matrices,
+                        .result_count = geometry_count(&p->tensors[RESULT])};
+    int64_t wanted = core_count(on) * (on->is_cpu ? CPU_ITEMS_PER_CORE : GPU_ITEMS_PER_CORE) /
+                     (tiles * split.matrices);
+    int64_t terms = cut_depth(out, &d, width, allowed_parts(out, wanted), &split);
+    if (terms > MOST_TERMS || allowed_parts(out, split.parts) < split.parts ||
+        rows * values[SUM_VECTORS] * (on->is_cpu ? 1 : width) >
+            (on->is_cpu ? 2 * MOST_SUMS : most_sums(on)))
+        return false;
+
+    if (has_column_lanes && column_stride(p, of, FILTER) != 1 && (p->constant || on->is_cpu))
+        split.panel_pitch = launch_pack_filter(out, of, columns, on->is_cpu);
+    int64_t groups = split.matrices * divide_up(tiles * split.parts, values[GROUP_SIZE]);
+    launch *step = plan_launch(out, "direct", smaller(groups, MAX_ITEMS + 1) * values[GROUP_SIZE],
+                               values[GROUP_SIZE]);
+    COPY_SPLIT(step, split);
+    launch_describe_product(step, of);
+    define_lanes(out, step, &d, width, split.panel_pitch > 0);
+    launch_read_panels(out, step, columns, on->is_cpu, split.panel_pitch);
+    launch_define(step, "LANES_ALONG", d.lanes_along);
+    launch_define(step, "SUM_ROWS", rows);
+    launch_define(step, "SUM_VECTORS", values[SUM_VECTORS]);
+    launch_define(step, "IS_RAGGED", count_columns(of) % columns != 0);
+    launch_define(step, "IS_SPLIT", of->kind == WEIGHT_GRADIENT);
+    launch_define(step, "IS_LONG", terms > ONE_CHAIN);
+    launch_join_parts(out, split.parts);
+    return true;
+}
+
+static const parameter group_size = PARAMETER("group_size", 1, 4, 32, 64, 128, 256);
+static const parameter tile_rows = PARAMETER("tile_rows", 1, 2, 3, 4, 6, 7, 8);
+static const parameter tile_vectors = PARAMETER("tile_vectors", 1, 2, 3, 4, 8);
+
+const variant direct_variant = {
+    "direct",       {&group_size, &width_parameter, &tile_rows, &tile_vectors},
+    suggest_direct, plan_direct,
+    FOR_ANY,
+};
