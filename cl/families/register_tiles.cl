@@ -128,24 +128,27 @@ INLINE void multiply_chain(int tensor, const left_matrix *rows, PANEL_SPACE cons
     } while (++k != end);
 }
 
-// Sets the first `vectors` of each row of a tile of sums to left @ panel, or adds that. It sums in
-// chains of the given length. Rows beyond the matrix repeat its last. The sums are volatile so that
-// the compiler leaves them where they are: no registers are free for them.
-INLINE void multiply_vectors(int tensor, left_matrix left, PANEL_SPACE const floats *panel,
-                             volatile floats *sums, bool adds, int chain, int vectors) {
-    left_matrix rows[TILE_ROWS];
+// Each row of a tile as a matrix of its own. Rows beyond the matrix repeat its last.
+INLINE void list_rows(left_matrix left, left_matrix *rows) {
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++)
         rows[r] = rows_from(left, min(r, left.place.outer - 1));
+}
+
+// Sets the first `vectors` of each row of a tile of sums to rows @ panel, or adds that. It sums in
+// chains of the given length. The sums are volatile so that the compiler leaves them where they
+// are: no registers are free for them.
+INLINE void multiply_vectors(int tensor, const left_matrix *rows, PANEL_SPACE const floats *panel,
+                             volatile floats *sums, bool adds, int chain, int vectors) {
+    int depth = rows[0].place.depth;
     UNROLL
     for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
-        if (left.place.depth == 0 && !adds && i % TILE_VECTORS < vectors)
+        if (depth == 0 && !adds && i % TILE_VECTORS < vectors)
             sums[i] = 0;
     NO_UNROLL
-    for (long k = 0; k < left.place.depth; k += chain) {
+    for (long k = 0; k < depth; k += chain) {
         floats tile[TILE_ROWS * TILE_VECTORS];
-        multiply_chain(tensor, rows, panel, k, min(k + chain, (long)left.place.depth), tile,
-                       vectors);
+        multiply_chain(tensor, rows, panel, k, min(k + chain, (long)depth), tile, vectors);
         if (adds || k > 0) {
             UNROLL
             for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
@@ -161,20 +164,22 @@ INLINE void multiply_vectors(int tensor, left_matrix left, PANEL_SPACE const flo
 
 INLINE void multiply_tile(int tensor, left_matrix left, PANEL_SPACE const floats *panel,
                           floats *sums, bool adds, int chain) {
-    multiply_vectors(tensor, left, panel, sums, adds, chain, TILE_VECTORS);
+    left_matrix rows[TILE_ROWS];
+    list_rows(left, rows);
+    multiply_vectors(tensor, rows, panel, sums, adds, chain, TILE_VECTORS);
 }
 
 // Multiplies a tile whose panel has `lanes` columns. A last panel that is at least half empty is
 // quicker one vector at a time, which skips the empty vectors.
-INLINE void multiply_lanes(int tensor, left_matrix left, PANEL_SPACE const floats *panel,
+INLINE void multiply_lanes(int tensor, const left_matrix *rows, PANEL_SPACE const floats *panel,
                            floats *sums, bool adds, int chain, int lanes) {
     if (TILE_VECTORS == 1 || 2 * lanes > TILE_LANES) {
-        multiply_tile(tensor, left, panel, sums, adds, chain);
+        multiply_vectors(tensor, rows, panel, sums, adds, chain, TILE_VECTORS);
         return;
     }
     NO_UNROLL
     for (int v = 0; v * WIDTH < lanes; v++)
-        multiply_vectors(tensor, left, panel + v, sums + v, adds, chain, 1);
+        multiply_vectors(tensor, rows, panel + v, sums + v, adds, chain, 1);
 }
 
 #ifdef BLOCK_DEPTH

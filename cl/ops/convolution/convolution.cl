@@ -58,10 +58,9 @@ KERNEL(join_parts) {
         }
         floats sum = reduce_team(SUM, (pair){mine.first, 0}, exchange).first;
         place at = element;
-        place step = 1;
         at.IN_BIAS = element / max(channel_stride, (index)1) % channels * bias_stride;
         if (member() == 0 && count > 0)
-            finish(&p, at, step, count, sum);
+            finish(&p, (outputs){at, (place)(1), 0, count}, sum);
     }
 }
 #endif
@@ -90,7 +89,7 @@ KERNEL(plain) {
                               load_scalar(FILTER, p.at.row[FILTER], at.IN_FILTER);
             }
         }
-        finish(&p, start, p.column_step, 1, total);
+        finish(&p, (outputs){start, p.column_step, 0, 1}, total);
     }
 }
 #endif

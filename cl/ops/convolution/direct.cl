@@ -145,18 +145,21 @@ INLINE void compute_tile(const product *p, const work_split *split, index part, 
     else
         add_terms(p, t, false, &sums);
 
-    place step = LANES_ALONG == ROW_LANES ? p->rows.step[0] : p->column_step;
-    EACH(r, SUM_ROWS) EACH(v, SUM_VECTORS) if (r < t.rows && columns_of_vector(t, v) > 0) {
-        floats sum = recent[r * SUM_VECTORS + v];
-        if (IS_LONG)
-            sum += totals[r * SUM_VECTORS + v];
-        store_sums(p, split, part,
-                   t.corner + r * p->rows.step[TILE_DIGIT] + v * VECTOR_COLUMNS * p->column_step,
-                   step,
-                   LANES_ALONG == COLUMN_LANES ? columns_of_vector(t, v)
-                   : LANES_ALONG == ROW_LANES  ? t.pixels
-                                               : 1,
-                   LANES_ALONG == DEPTH_LANES ? (floats)(sum_lanes(sum)) : sum);
+    EACH(r, SUM_ROWS) if (r < t.rows) {
+        place row = t.corner + r * p->rows.step[TILE_DIGIT];
+        EACH(v, SUM_VECTORS) if (columns_of_vector(t, v) > 0) {
+            floats sum = recent[r * SUM_VECTORS + v];
+            if (IS_LONG)
+                sum += totals[r * SUM_VECTORS + v];
+            if (LANES_ALONG == COLUMN_LANES)
+                store_sums(p, split, part,
+                           (outputs){row, p->column_step, v * WIDTH, columns_of_vector(t, v)}, sum);
+            else
+                store_sums(p, split, part,
+                           (outputs){row + v * p->column_step, p->rows.step[0], 0,
+                                     LANES_ALONG == ROW_LANES ? t.pixels : 1},
+                           LANES_ALONG == ROW_LANES ? sum : (floats)(sum_lanes(sum)));
+        }
     }
 }
 
@@ -184,7 +187,7 @@ KERNEL(direct) {
     number = number * GROUP_SIZE + (index)get_local_id(0);
 
     index part =
-        IS_SPLIT && LANES_ALONG == DEPTH_LANES ? take_digit(&number, (index)split.parts) : 0;
+        MAY_SPLIT && LANES_ALONG == DEPTH_LANES ? take_digit(&number, (index)split.parts) : 0;
     range columns = {0, 0};
     if (LANES_ALONG == COLUMN_LANES)
         columns = take_stretch(&number, p.columns, TILE_COLUMNS, true);
@@ -195,11 +198,11 @@ KERNEL(direct) {
     UNROLL
     for (int d = 2; d <= AXES; d++)
         p.origin += take_digit(&number, p.rows.extent[d]) * p.rows.step[d];
-    if (IS_SPLIT && LANES_ALONG != DEPTH_LANES)
+    if (MAY_SPLIT && LANES_ALONG != DEPTH_LANES)
         part = take_digit(&number, (index)split.parts);
     if (number > 0)
         return;
-    if (IS_SPLIT)
+    if (MAY_SPLIT)
         keep_part(&p, &split, part);
 
     for (index y = down.begin; y < down.end; y += TILE_HEIGHT) {

@@ -78,8 +78,9 @@ INLINE void store_along_columns(const operands *mine, const work_split *split, i
         place at = mine->corner + place_of(&p->rows, row);
         NO_UNROLL
         for (int v = 0; v < ITEM_VECTORS(TILE_WIDTH) && column_of(v) < mine->columns; v++)
-            store_sums(p, split, part, at + column_of(v) * p->column_step, p->column_step,
-                       mine->columns - column_of(v), results[r * ITEM_VECTORS(TILE_WIDTH) + v]);
+            store_sums(p, split, part,
+                       (outputs){at, p->column_step, column_of(v), mine->columns - column_of(v)},
+                       results[r * ITEM_VECTORS(TILE_WIDTH) + v]);
     }
 }
 
@@ -88,7 +89,6 @@ INLINE void store_along_rows(const operands *mine, const work_split *split, inde
                              const floats *results) {
     const product *p = mine->p;
     place step = p->rows.step[0];
-    step.IN_BIAS = 0;
     NO_UNROLL
     for (int v = 0; v < ITEM_VECTORS(TILE_WIDTH); v++) {
         for (int lane = 0, count; lane < WIDTH; lane += count) {
@@ -101,7 +101,7 @@ INLINE void store_along_rows(const operands *mine, const work_split *split, inde
             for (int r = 0; r < ITEM_ROWS; r++)
                 if (row_of(r) < mine->columns)
                     store_sums(
-                        p, split, part, at + row_of(r) * p->column_step, step, count,
+                        p, split, part, (outputs){at + row_of(r) * p->column_step, step, 0, count},
                         load_vector(private, float,
                                     (const float *)(results + r * ITEM_VECTORS(TILE_WIDTH) + v) +
                                         lane));

@@ -1,7 +1,8 @@
 // The implicit product on CPUs. A work-item takes a block of rows and some panels of columns. For
 // BLOCK_DEPTH steps at a time, it unfolds the block's part of the source into private memory, as
 // f32 and with its padding, and multiplies that by each panel. So the microkernel tests no bounds,
-// and the cost of unfolding is spread over all the columns.
+// and the cost of unfolding is spread over all the columns. With IN_PLACE each row is one pixel of
+// an f32 source, and is read where it lies.
 #include "cl/ops/convolution/vectors.cl"
 
 #include "cl/families/register_tiles.cl"
@@ -17,21 +18,30 @@ enum {
     MOST_PANELS = MOST_BLOCK_COLUMNS / TILE_LANES
 };
 
-INLINE void unfold_run(const product *p, place at, place step, int count, float *to) {
-    index first = at.IN_SOURCE;
+// Whole vectors have a loop of their own, which so stays as short as a copy's.
+INLINE void unfold_channels(const product *p, place run, const place *line, place step, int count,
+                            float *to) {
     index stride = known_step(SOURCE, step.IN_SOURCE);
-    if (ALONG_PLAIN ? !is_inside(p, at) : !is_within_outer_axes(p, at)) {
-        NO_UNROLL
-        for (int i = 0; i < count; i += WIDTH)
-            store_vector(private, float, to + i, (floats)(0));
-        return;
-    }
+    global const char *start = element_at(p, SOURCE, run.IN_SOURCE + line->IN_SOURCE);
+    int whole = count / WIDTH * WIDTH;
+    NO_UNROLL
+    for (int i = 0; i < whole; i += WIDTH)
+        store_vector(private, float, to + i,
+                     load_run(SOURCE, ahead(start, SOURCE, i * stride), stride, WIDTH));
+    if (whole < count)
+        store_vector(private, float, to + whole,
+                     load_channels(p, run.IN_SOURCE + line->IN_SOURCE + whole * stride, stride,
+                                   count - whole));
+}
+
+INLINE void unfold_pixels(const product *p, place run, const place *line, place step, int count,
+                          float *to) {
     NO_UNROLL
     for (int i = 0; i < count; i += WIDTH)
-        store_vector(private, float, to + i,
-                     ALONG_PLAIN
-                         ? load_channels(p, first + i * stride, stride, count - i)
-                         : load_pixels(p, first + i * stride, at.X + i * step.X, step, WIDTH));
+        store_vector(
+            private, float, to + i,
+            load_pixels(p, run.IN_SOURCE + line->IN_SOURCE + i * known_step(SOURCE, step.IN_SOURCE),
+                        run.X + line->X + i * step.X, step, WIDTH));
 }
 
 // Unfolds the numbers in `span` for each of the lines. What one run's last vector overshoots, the
@@ -41,9 +51,21 @@ INLINE void unfold(const product *p, const numbering *along, range span, const p
     for (index i = span.begin; i < span.end;) {
         place run = p->origin + place_of(along, i);
         int count = (int)min(left_in_run(along, i), span.end - i);
-        for (int line = 0; line < line_count; line++)
-            unfold_run(p, run + lines[line], along->step[0], count,
-                       block + line * PITCH + (i - span.begin));
+        float *to = block + (i - span.begin);
+        for (const place *line = lines; line < lines + line_count; line++, to += PITCH) {
+            if (is_within(p, 1, run.Y + line->Y) &&
+                (AXES == 2 || is_within(p, 2, run.Z + line->Z)) &&
+                (!ALONG_PLAIN || is_within(p, 0, run.X + line->X))) {
+                if (ALONG_PLAIN)
+                    unfold_channels(p, run, line, along->step[0], count, to);
+                else
+                    unfold_pixels(p, run, line, along->step[0], count, to);
+                continue;
+            }
+            NO_UNROLL
+            for (int k = 0; k < count; k += WIDTH)
+                store_vector(private, float, to + k, (floats)(0));
+        }
         i += count;
     }
 }
@@ -104,7 +126,6 @@ INLINE void store_along_rows(const product *p, const work_split *split, strip s,
     place step;
     wanted.IN_RESULT = wanted.IN_RESIDUAL = 1;
     index length = linear_length(&p->rows, wanted, &step);
-    step.IN_BIAS = 0;
     for (index row = s.rows.begin; row < s.rows.end;) {
         int count = (int)min(min(length - row % length, s.rows.end - row), (index)WIDTH);
         int r = (int)(row - s.rows.begin);
@@ -117,42 +138,64 @@ INLINE void store_along_rows(const product *p, const work_split *split, strip s,
             NO_UNROLL
             for (int i = 0; i < min(s.lanes - lane, WIDTH); i++)
                 store_sums(p, split, s.part,
-                           s.corner + s.row_places[r] + (lane + i) * p->column_step, step, count,
+                           (outputs){s.corner + s.row_places[r] + (lane + i) * p->column_step, step,
+                                     0, count},
                            square[i]);
         }
         row += count;
     }
 }
 
-INLINE void store_tile(const product *p, const work_split *split, strip s, int first,
+// Full panels have a loop of their own, without the tests for a ragged end.
+INLINE void store_tile(const product *p, const work_split *split, strip s, range tile,
                        const floats *sums) {
-    for (int lane = 0; lane < s.lanes; lane += WIDTH) {
-        place corner = s.corner + lane * p->column_step;
+    if (s.lanes == TILE_LANES) {
         NO_UNROLL
-        for (int r = first; r < min(first + TILE_ROWS, (int)(s.rows.end - s.rows.begin)); r++)
-            store_sums(p, split, s.part, corner + s.row_places[r], p->column_step, s.lanes - lane,
+        for (index r = tile.begin; r < tile.end; r++) {
+            place at = s.corner + s.row_places[r];
+            EACH(v, TILE_VECTORS) {
+                store_sums(p, split, s.part, (outputs){at, p->column_step, v * WIDTH, WIDTH},
+                           sums[r * TILE_VECTORS + v]);
+            }
+        }
+        return;
+    }
+    for (int lane = 0; lane < s.lanes; lane += WIDTH) {
+        NO_UNROLL
+        for (index r = tile.begin; r < tile.end; r++)
+            store_sums(p, split, s.part,
+                       (outputs){s.corner + s.row_places[r], p->column_step, lane, s.lanes - lane},
                        sums[r * TILE_VECTORS + lane / WIDTH]);
     }
 }
 
 // The cache lines that store_tile will need arrive while the tile is multiplied.
 INLINE void prefetch_tile(const product *p, strip s, int first) {
-    for (int r = first; r < min(first + TILE_ROWS, (int)(s.rows.end - s.rows.begin)); r++) {
-        for (int lane = 0; lane < TILE_LANES; lane += 16) {
-            prefetch_line(
-                element_at(p, RESULT, s.corner.IN_RESULT + s.row_places[r].IN_RESULT + lane));
+    EACH(r, TILE_ROWS) EACH(line, (TILE_LANES + 15) / 16) {
+        prefetch_line(element_at(
+            p, RESULT, s.corner.IN_RESULT + s.row_places[first + r].IN_RESULT + 16 * line));
 #if TENSOR_COUNT == 5
-            if (has(p->at, RESIDUAL))
-                prefetch_line(element_at(
-                    p, RESIDUAL, s.corner.IN_RESIDUAL + s.row_places[r].IN_RESIDUAL + lane));
+        if (has(p->at, RESIDUAL))
+            prefetch_line(
+                element_at(p, RESIDUAL,
+                           s.corner.IN_RESIDUAL + s.row_places[first + r].IN_RESIDUAL + 16 * line));
 #endif
-        }
     }
 }
 
-INLINE left_matrix tile_of_block(const float *block, int first, int depth) {
-    return (left_matrix){{0, ALONG_DEPTH ? PITCH : 1, ALONG_DEPTH ? 1 : PITCH, TILE_ROWS, depth},
-                         block + first * (ALONG_DEPTH ? PITCH : 1)};
+// The rows of the tile that starts at `first`, over these steps of the depth.
+INLINE void find_rows(const product *p, strip s, const float *block, int first, range steps,
+                      left_matrix *rows) {
+    index depth_step = IN_PLACE      ? known_step(SOURCE, p->depth.step[0].IN_SOURCE)
+                       : ALONG_DEPTH ? 1
+                                     : PITCH;
+    EACH(r, TILE_ROWS) {
+        global const char *start = element_at(
+            p, SOURCE,
+            p->origin.IN_SOURCE + s.row_places[first + r].IN_SOURCE + steps.begin * depth_step);
+        rows[r] = (left_matrix){{start, 0, depth_step, 1, (int)(steps.end - steps.begin)},
+                                block + (first + r) * (ALONG_DEPTH ? PITCH : 1)};
+    }
 }
 
 KERNEL(packed_tiles) {
@@ -179,9 +222,11 @@ KERNEL(packed_tiles) {
         return;
     list_places(&p.rows, s.rows, row_places);
     // The last tile's spare rows must not hold subnormal numbers, which are slow.
-    for (int r = rows; r % TILE_ROWS != 0; r++)
-        for (int k = 0; k < BLOCK_DEPTH; k++)
+    for (int r = rows; r % TILE_ROWS != 0; r++) {
+        row_places[r] = row_places[0];
+        for (int k = 0; k < BLOCK_DEPTH && !IN_PLACE; k++)
             block[ALONG_DEPTH ? r * PITCH + k : k * PITCH + r] = 0;
+    }
 
     range mine = part_of(divide_up(p.depth.count, WIDTH), s.part, (index)split.parts);
     index blocks = max(divide_up(mine.end - mine.begin, BLOCK_DEPTH / WIDTH), (index)1);
@@ -190,9 +235,9 @@ KERNEL(packed_tiles) {
         range steps = {min((mine.begin + share.begin) * WIDTH, p.depth.count),
                        min((mine.begin + share.end) * WIDTH, p.depth.count)};
         int depth = (int)(steps.end - steps.begin);
-        if (ALONG_DEPTH) {
+        if (ALONG_DEPTH && !IN_PLACE) {
             unfold(&p, &p.depth, steps, row_places, rows, block);
-        } else {
+        } else if (!IN_PLACE) {
             list_places(&p.depth, steps, depth_places);
             unfold(&p, &p.rows, s.rows, depth_places, depth, block);
         }
@@ -213,12 +258,14 @@ KERNEL(packed_tiles) {
                 floats *tile = sums + kept + r * TILE_VECTORS;
                 if (stores_tiles)
                     prefetch_tile(&p, s, r);
-                multiply_lanes(CONVERTED, tile_of_block(block, r, depth), panel, tile, b > 0,
+                left_matrix left[TILE_ROWS];
+                find_rows(&p, s, block, r, steps, left);
+                multiply_lanes(IN_PLACE ? SOURCE : CONVERTED, left, panel, tile, b > 0,
                                CHAIN_LENGTH(p.depth.count), s.lanes);
                 if (IS_LONG)
                     carry_tile(totals + kept + r * TILE_VECTORS, tile, b, blocks);
                 if (stores_tiles)
-                    store_tile(&p, &split, s, r, sums + kept);
+                    store_tile(&p, &split, s, (range){r, min(r + TILE_ROWS, rows)}, sums + kept);
             }
             if (b == blocks - 1 && RESULT_ALONG_ROWS)
                 store_along_rows(&p, &split, s, sums + kept);

@@ -134,24 +134,24 @@ INLINE void count_digits(numbering *digits, index multiple) {
 // Takes the axis's phase off the matrix's number.
 INLINE void set_spatial_digits(product *p, int axis, index *matrix) {
     index shift = p->at.scalars->axes[axis].origin;
-    index outputs = extent_of(p->at, ROW_SLOT(axis));
+    index extent = extent_of(p->at, ROW_SLOT(axis));
     index taps = extent_of(p->at, DEPTH_SLOT(axis));
     place output = step_of(p->at, ROW_SLOT(axis), axis);
     place tap = step_of(p->at, DEPTH_SLOT(axis), axis);
     index phases = IS_PHASED ? p->at.scalars->axes[axis].phases : 1;
     index period = IS_PHASED ? p->at.scalars->axes[axis].tap_period : 1;
     if (IS_PHASED) {
-        index phase = take_digit(matrix, min(phases, outputs));
+        index phase = take_digit(matrix, min(phases, extent));
         index first_tap = 0;
         for (shift += phase; first_tap < taps && shift % phases != 0; first_tap++)
             shift -= p->at.scalars->axes[axis].dilation;
         shift /= phases;
-        outputs = divide_up(outputs - phase, phases);
+        extent = divide_up(extent - phase, phases);
         taps = divide_up(taps - first_tap, period);
         p->origin += scaled(output, 0, phase) + scaled(tap, 0, first_tap);
     }
     p->origin += scaled(output, shift, 0);
-    set_digit(&p->rows, !ALONG_DEPTH, axis, outputs,
+    set_digit(&p->rows, !ALONG_DEPTH, axis, extent,
               scaled(output, p->at.scalars->axes[axis].row_step, phases));
     set_digit(&p->depth, ALONG_DEPTH, axis, taps,
               scaled(tap, p->at.scalars->axes[axis].depth_step, period));

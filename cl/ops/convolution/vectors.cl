@@ -1,6 +1,6 @@
 // The implicit product's loads from the source, and its epilogue. The lanes of a vector lie `step`
 // apart. The host marks as dense each tensor in which that is one element, and may define
-// EVERY_SECOND if it is two in the source.
+// EVERY_SECOND if it is two in the source. It defines MAY_SPLIT if the depth may be split.
 #include "cl/ops/convolution/product.cl"
 
 #include "cl/math/sums.cl"
@@ -10,6 +10,9 @@
 
 #ifndef EVERY_SECOND
 #define EVERY_SECOND 0
+#endif
+#ifndef MAY_SPLIT
+#define MAY_SPLIT 0
 #endif
 
 INLINE index known_step(int tensor, index step) {
@@ -59,22 +62,32 @@ INLINE floats load_pixels(const product *p, index first, index x, place step, in
     return load_vector(private, float, each);
 }
 
-// Applies the epilogue to the first `count` lanes, and stores them.
-INLINE void finish(const product *p, place at, place step, index count, floats sum) {
+// Some lanes of the result: `count` of them, from `lane` steps past a place on.
+typedef struct {
+    place at, step;
+    index lane, count;
+} outputs;
+
+INLINE floats load_lanes(const product *p, int tensor, index first, index step, outputs of) {
+    step = known_step(tensor, step);
+    global const char *start = element_at(p, tensor, first + of.lane * step);
+    return step == 0 ? (floats)(load_scalar(tensor, start, 0))
+                     : load_run(tensor, start, step, of.count);
+}
+
+// Applies the epilogue, and stores.
+INLINE void finish(const product *p, outputs of, floats sum) {
 #ifdef FUNCTION
     if (has(p->at, BIAS))
-        sum += step.IN_BIAS == 0 ? (floats)(load_scalar(BIAS, p->at.row[BIAS], at.IN_BIAS))
-                                 : load_run(BIAS, element_at(p, BIAS, at.IN_BIAS),
-                                            known_step(BIAS, step.IN_BIAS), count);
+        sum += load_lanes(p, BIAS, of.at.IN_BIAS, of.step.IN_BIAS, of);
 #if TENSOR_COUNT == 5
     if (has(p->at, RESIDUAL))
-        sum += load_run(RESIDUAL, element_at(p, RESIDUAL, at.IN_RESIDUAL),
-                        known_step(RESIDUAL, step.IN_RESIDUAL), count);
+        sum += load_lanes(p, RESIDUAL, of.at.IN_RESIDUAL, of.step.IN_RESIDUAL, of);
 #endif
     sum = function_of(sum);
 #endif
-    store_run(RESULT, element_at(p, RESULT, at.IN_RESULT), known_step(RESULT, step.IN_RESULT),
-              count, sum);
+    index step = known_step(RESULT, of.step.IN_RESULT);
+    store_run(RESULT, element_at(p, RESULT, of.at.IN_RESULT + of.lane * step), step, of.count, sum);
 }
 
 // Where one part of split-K leaves its sums.
@@ -83,16 +96,17 @@ INLINE global float *partial_sums(cursor at, const work_split *split, index part
 }
 
 // Finishes the sums if the depth is not split, and otherwise leaves them for join_parts.
-INLINE void store_sums(const product *p, const work_split *split, index part, place at, place step,
-                       index count, floats sum) {
-    if (split->parts == 1) {
-        finish(p, at, step, count, sum);
+INLINE void store_sums(const product *p, const work_split *split, index part, outputs of,
+                       floats sum) {
+    if (!MAY_SPLIT || split->parts == 1) {
+        finish(p, of, sum);
         return;
     }
-    global float *first = partial_sums(p->at, split, part) + at.IN_RESULT;
-    if (known_step(RESULT, step.IN_RESULT) == 1 && count >= WIDTH)
+    index step = known_step(RESULT, of.step.IN_RESULT);
+    global float *first = partial_sums(p->at, split, part) + of.at.IN_RESULT + of.lane * step;
+    if (step == 1 && of.count >= WIDTH)
         store_vector(global, float, first, sum);
     else
-        scatter(sizeof(float), (global char *)first, step.IN_RESULT, (int)min(count, (index)WIDTH),
+        scatter(sizeof(float), (global char *)first, step, (int)min(of.count, (index)WIDTH),
                 as_uints(sum));
 }

@@ -157,15 +157,17 @@ KERNEL(winograd_result) {
     EACH(i, SIDE * SIDE) points[i] = load_vector(global, float, mine.points + i * mine.pitch);
     EACH(x, SIDE) transform_points(points + x, SIDE);
     // These lie in private memory, so that the epilogue's code is there only once.
-    floats outputs[WINOGRAD_SIDE * WINOGRAD_SIDE];
+    floats sums[WINOGRAD_SIDE * WINOGRAD_SIDE];
     EACH(y, WINOGRAD_SIDE) {
         transform_points(points + y * SIDE, 1);
-        EACH(x, WINOGRAD_SIDE) outputs[y * WINOGRAD_SIDE + x] = points[y * SIDE + x] * HEADROOM;
+        EACH(x, WINOGRAD_SIDE) sums[y * WINOGRAD_SIDE + x] = points[y * SIDE + x] * HEADROOM;
     }
     place corner = mine.corner + mine.channel * p.column_step;
     for (int y = 0; y < min(mine.height, (index)WINOGRAD_SIDE); y++)
         for (int x = 0; x < min(mine.width, (index)WINOGRAD_SIDE); x++)
-            finish(&p, corner + x * p.rows.step[0] + y * p.rows.step[1], p.column_step,
-                   p.columns - mine.channel, outputs[y * WINOGRAD_SIDE + x]);
+            finish(&p,
+                   (outputs){corner + x * p.rows.step[0] + y * p.rows.step[1], p.column_step, 0,
+                             p.columns - mine.channel},
+                   sums[y * WINOGRAD_SIDE + x]);
 }
 #endif

@@ -75,8 +75,9 @@ KERNEL(packed_tiles) {
             submatrix left = {at_depth(at, A, k), stride_of(at, A, INNER_ROW),
                               stride_of(at, A, DEPTH_SLOT), min(mine.rows - r, TILE_ROWS), depth};
             floats *tile = sums + (blocks > 1 ? r * TILE_VECTORS : 0);
-            multiply_lanes(A, as_left_matrix(A, left, converted, BLOCK_DEPTH / WIDTH), panel, tile,
-                           b > 0, CHAIN_LENGTH(depth_of(top)), lanes_at(top));
+            left_matrix rows[TILE_ROWS];
+            list_rows(as_left_matrix(A, left, converted, BLOCK_DEPTH / WIDTH), rows);
+            multiply_lanes(A, rows, panel, tile, b > 0, CHAIN_LENGTH(depth_of(top)), lanes_at(top));
             carry_tile(totals + r * TILE_VECTORS, tile, b, blocks);
             if (b == blocks - 1)
                 finish_tile(at, left.outer, tile);

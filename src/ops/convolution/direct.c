@@ -185,7 +185,7 @@ static bool plan_direct(plan *out, const int *values) {
     launch_define(step, "SUM_ROWS", rows);
     launch_define(step, "SUM_VECTORS", values[SUM_VECTORS]);
     launch_define(step, "IS_RAGGED", count_columns(of) % columns != 0);
-    launch_define(step, "IS_SPLIT", of->kind == WEIGHT_GRADIENT);
+    launch_define(step, "MAY_SPLIT", of->kind == WEIGHT_GRADIENT);
     launch_define(step, "IS_LONG", terms > ONE_CHAIN);
     launch_join_parts(out, split.parts);
     return true;

@@ -75,6 +75,7 @@ static bool plan_tiles(plan *out, const product *of, product_size size, const ti
     launch_define(step, "FILTER_ALONG_DEPTH", along_depth && pitch == 0);
     launch_define(step, "RESULT_ALONG_ROWS", is_swapped);
     launch_define(step, "IN_PIECES", pieces);
+    launch_define(step, "MAY_SPLIT", 1);
     launch_join_parts(out, parts);
     return can_hold_tile(t, p, SOURCE, rows) && can_hold_tile(t, p, FILTER, columns);
 }

@@ -5,13 +5,27 @@
 #include "ops/descriptors.h"
 #include "ops/families/register_tiles.h"
 
-enum { BLOCK_DEPTH = TILE_PARAMETERS, BLOCK_ROWS };
+// Whether each row meets one pixel of the source, which is not padding.
+static bool is_pointwise(const problem *p, const product *of) {
+    bool is_inside = of->phases == 1;
+    for (int axis = 0; axis < MOST_AXES; axis++) {
+        const spatial_axis *along = &of->scalars.axes[axis];
+        is_inside &=
+            along->origin == 0 && along->phases == 1 &&
+            (of->rows[axis] - 1) * along->row_step + (of->depth[axis] - 1) * along->depth_step <
+                along->extent;
+    }
+    return is_inside && count_taps(p) == 1;
+}
+
+enum { BLOCK_DEPTH = TILE_PARAMETERS, BLOCK_ROWS, IN_PLACE_ROWS };
 
 static bool suggest_packed_tiles(const problem *p, const target *on, int64_t *values) {
     product of = product_of(p);
     suggest_register_tile(on, of.columns, values);
     values[BLOCK_DEPTH] = 256;
     values[BLOCK_ROWS] = 96;
+    values[IN_PLACE_ROWS] = 1;
     return true;
 }
 
@@ -74,22 +88,13 @@ static bool plan_packed_tiles(plan *out, const int *values) {
     launch_define(step, "BLOCK_DEPTH", values[BLOCK_DEPTH]);
     launch_define(step, "BLOCK_ROWS", values[BLOCK_ROWS]);
     launch_define(step, "RESULT_ALONG_ROWS", along_rows);
+    launch_define(step, "IN_PLACE",
+                  values[IN_PLACE_ROWS] && is_pointwise(p, &of) && of.along_depth &&
+                      of.along_plain && p->tensors[SOURCE].dtype == OCELLUS_F32);
+    launch_define(step, "MAY_SPLIT", of.kind == WEIGHT_GRADIENT);
     launch_define(step, "IS_LONG", count_depth(&of) > cut.parts * MOST_UNCOMPENSATED_TERMS);
     launch_join_parts(out, cut.parts);
     return true;
-}
-
-// Whether each row meets one pixel of the source, which is not padding.
-static bool is_pointwise(const problem *p, const product *of) {
-    bool is_inside = of->phases == 1;
-    for (int axis = 0; axis < MOST_AXES; axis++) {
-        const spatial_axis *along = &of->scalars.axes[axis];
-        is_inside &=
-            along->origin == 0 && along->phases == 1 &&
-            (of->rows[axis] - 1) * along->row_step + (of->depth[axis] - 1) * along->depth_step <
-                along->extent;
-    }
-    return is_inside && count_taps(p) == 1;
 }
 
 static bool suggest_matmul(const problem *p, const target *on, int64_t *values) {
@@ -195,10 +200,12 @@ static bool plan_plain(plan *out, const int *values) {
 static const parameter tile_rows = PARAMETER("tile_rows", 4, 5, 6, 7, 8, 12, 14);
 static const parameter block_depth = PARAMETER("block_depth", 64, 128, 256, 512);
 static const parameter block_rows = PARAMETER("block_rows", 24, 48, 96, 192);
+static const parameter in_place = PARAMETER("in_place", 0, 1);
 
 static const variant packed_tiles = {
     "packed_tiles",
-    {&cpu_width_parameter, &tile_rows, &tile_vectors_parameter, &block_depth, &block_rows},
+    {&cpu_width_parameter, &tile_rows, &tile_vectors_parameter, &block_depth, &block_rows,
+     &in_place},
     suggest_packed_tiles,
     plan_packed_tiles,
     FOR_CPUS,
