@@ -40,6 +40,7 @@ typedef struct {
     cl_long groups;
     cl_long group_strides[RESIDUAL + 1];
     cl_long source_begin, source_end; // The elements that the source spans.
+    cl_long filter_end;
 } kernel_scalars;
 
 typedef struct {

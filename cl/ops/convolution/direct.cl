@@ -10,11 +10,19 @@
 //   DEPTH_LANES    the weight gradient in NCHW. The lanes run along dy's width, and are added up
 //
 // A GPU's work-item takes one tile, and its neighbours continue its lanes. A CPU's takes many.
+//
+// If the windows of a tile's rows overlap, the host defines TAPS and TAP_STRIDE, the window's
+// length and stride in that direction. Each vector of the source is then loaded once for all rows.
 #include "cl/ops/convolution/vectors.cl"
 
 #ifdef KERNEL_direct
+#ifndef TAPS
+#define TAPS 0
+#endif
+
 enum {
     TILE_DIGIT = LANES_ALONG == ROW_LANES,
+    INNER_DIGIT = TAPS > 0 ? TILE_DIGIT : 0, // Of the depth, for the innermost loop.
     VECTOR_COLUMNS = LANES_ALONG == COLUMN_LANES ? WIDTH : 1,
     TILE_COLUMNS = SUM_VECTORS * VECTOR_COLUMNS,
     DEPTH_STEP = LANES_ALONG == DEPTH_LANES ? WIDTH : 1
@@ -25,6 +33,7 @@ typedef struct {
     place corner;
     int rows;
     index columns, pixels;
+    bool is_safe; // All its vectors of pixels can be overread.
 } tile;
 
 INLINE index columns_of_vector(tile t, int v) {
@@ -40,6 +49,9 @@ INLINE floats load_filter(const product *p, tile t, int v, index first, index st
         return load_run(FILTER, start, column_step, PANEL > 0 ? WIDTH : columns_of_vector(t, v));
     if (columns_of_vector(t, v) <= 0)
         return 0;
+    if (LANES_ALONG == DEPTH_LANES && steps < WIDTH && spacing_of(FILTER) == DENSE &&
+        first + v * column_step + WIDTH <= (index)p->at.scalars->filter_end)
+        return lane_numbers() < (int)steps ? load_full_vector(FILTER, start) : (floats)(0);
     if (LANES_ALONG == DEPTH_LANES)
         return load_run(FILTER, start, known_step(FILTER, p->depth.step[0].IN_FILTER), steps);
     return load_scalar(FILTER, start, 0);
@@ -53,9 +65,9 @@ INLINE floats load_source(const product *p, tile t, int v, index first, index x,
     if (DEPTHWISE && columns_of_vector(t, v) <= 0)
         return 0;
     if (LANES_ALONG == ROW_LANES)
-        return load_pixels(p, first, x, p->rows.step[0], t.pixels);
+        return load_pixels(p, first, x, p->rows.step[0], WIDTH, t.is_safe);
     if (LANES_ALONG == DEPTH_LANES)
-        return load_pixels(p, first, x, p->depth.step[0], steps);
+        return load_pixels(p, first, x, p->depth.step[0], steps, t.is_safe);
     return DEPTHWISE ? load_channels(p, first, column_step, columns_of_vector(t, v))
                      : (floats)(load_scalar(SOURCE, p->at.row[SOURCE], first));
 }
@@ -75,21 +87,29 @@ typedef struct {
     int terms;
 } chains;
 
-INLINE void count_term(chains *sums) {
-    if (!IS_LONG || ++sums->terms % CHAIN_LENGTH(0) != 0)
+INLINE void count_terms(chains *sums, int added) {
+    if (!IS_LONG || (sums->terms += added) + added <= CHAIN_LENGTH(0))
         return;
+    sums->terms = 0;
     EACH(i, SUM_ROWS * SUM_VECTORS) {
         sums->totals[i] += sums->recent[i];
         sums->recent[i] = 0;
     }
 }
 
+// With JOINS_TAPS, the channels of a window's pixels follow one another in both tensors. Where no
+// pixel needs a test, they are then one run.
+INLINE bool joins_taps(bool is_whole) {
+    return JOINS_TAPS && is_whole;
+}
+
 // Adds the terms along the depth's innermost digit.
 INLINE void add_run(const product *p, tile t, place at, bool is_whole, chains *sums) {
     place step = p->depth.step[0];
+    index length = p->depth.extent[0] * (joins_taps(is_whole) ? p->depth.extent[1] : 1);
     NO_UNROLL
-    for (index i = 0; i < p->depth.extent[0]; i += DEPTH_STEP) {
-        index steps = p->depth.extent[0] - i;
+    for (index i = 0; i < length; i += DEPTH_STEP) {
+        index steps = length - i;
         index x = at.X + i * step.X;
         floats factors[SUM_VECTORS];
         EACH(v, SUM_VECTORS) {
@@ -104,9 +124,43 @@ INLINE void add_run(const product *p, tile t, place at, bool is_whole, chains *s
                                              x + r * down.X, steps);
             }
         }
-        count_term(sums);
+        count_terms(sums, 1);
     }
 }
+
+#if TAPS > 0
+// The same, going through the source instead of the window. A transpose's taps run backwards.
+INLINE void slide_window(const product *p, tile t, place at, bool is_whole, chains *sums) {
+    place step = p->depth.step[INNER_DIGIT];
+    if (IS_FLIPPED) {
+        at += (TAPS - 1) * step;
+        step = -step;
+    }
+    ints wanted = wanted_pixels(p, at.X, p->rows.step[0], WIDTH);
+    floats factors[TAPS * SUM_VECTORS];
+    EACH(i, TAPS) EACH(v, SUM_VECTORS) {
+        factors[i * SUM_VECTORS + v] =
+            load_filter(p, t, v,
+                        at.IN_FILTER + i * (PANEL > 0 && !TILE_DIGIT ? (IS_FLIPPED ? -PANEL : PANEL)
+                                                                     : step.IN_FILTER),
+                        1);
+    }
+    EACH(j, (SUM_ROWS - 1) * TAP_STRIDE + TAPS) EACH(v, SUM_VECTORS) {
+        floats value = 0;
+        if (t.is_safe) // Without a branch, the compiler keeps the mask and the sums in registers.
+            value = as_floats(as_ints(overread(p, at.IN_SOURCE + j * step.IN_SOURCE)) & wanted &
+                              -(int)is_within(p, 1, at.Y + j));
+        else if (is_whole || is_within(p, TILE_DIGIT, (TILE_DIGIT ? at.Y : at.X) + j))
+            value = load_source(p, t, v, at.IN_SOURCE + j * step.IN_SOURCE, at.X, 1);
+        EACH(r, SUM_ROWS) if (j >= r * TAP_STRIDE && j < r * TAP_STRIDE + TAPS) {
+            sums->recent[r * SUM_VECTORS + v] +=
+                factors[(j - r * TAP_STRIDE) * SUM_VECTORS + v] * value;
+        }
+    }
+    count_terms(sums, TAPS);
+}
+#define add_run slide_window
+#endif
 
 INLINE void add_terms(const product *p, tile t, bool is_whole, chains *sums) {
     const numbering *depth = &p->depth;
@@ -114,7 +168,8 @@ INLINE void add_terms(const product *p, tile t, bool is_whole, chains *sums) {
         for (index j = 0; j < depth->extent[2]; j++) {
             place at = t.corner + k * depth->step[3] + j * depth->step[2];
             NO_UNROLL
-            for (index i = 0; i < depth->extent[1]; i++, at += depth->step[1])
+            for (index i = 0; i < (joins_taps(is_whole) ? 1 : depth->extent[1 - INNER_DIGIT]);
+                 i++, at += depth->step[1 - INNER_DIGIT])
                 if (LANES_ALONG == ROW_LANES ? AXES == 2 || is_within(p, 2, at.Z)
                                              : is_within_outer_axes(p, at))
                     add_run(p, t, at, is_whole, sums);
@@ -131,7 +186,22 @@ INLINE bool is_whole_tile(const product *p, tile t) {
            is_within(p, 0, t.corner.X + (SUM_ROWS - 1) * p->rows.step[0].X + max(reach, (index)0));
 }
 
-INLINE void compute_tile(const product *p, const work_split *split, index part, tile t) {
+INLINE bool is_safe_tile(const product *p, tile t) {
+    index least = t.corner.IN_SOURCE;
+    index greatest = least;
+    EACH(d, AXES + 2) {
+        index reach =
+            d <= AXES ? (p->depth.extent[min(d, AXES)] - 1) * p->depth.step[min(d, AXES)].IN_SOURCE
+                      : (SUM_ROWS - 1) * p->rows.step[TILE_DIGIT].IN_SOURCE;
+        least += min(reach, (index)0);
+        greatest += max(reach, (index)0);
+    }
+    return LANES_ALONG != COLUMN_LANES && DEPTHWISE && SUM_VECTORS == 1 && can_overread(p, least) &&
+           can_overread(p, greatest);
+}
+
+INLINE void compute_tile(const product *p, const work_split *split, index part, tile t,
+                         bool is_whole) {
     floats recent[SUM_ROWS * SUM_VECTORS];
     volatile floats totals[SUM_ROWS * SUM_VECTORS];
     chains sums = {recent, totals, 0};
@@ -140,12 +210,9 @@ INLINE void compute_tile(const product *p, const work_split *split, index part, 
         if (IS_LONG)
             totals[i] = 0;
     }
-    if (is_whole_tile(p, t))
-        add_terms(p, t, true, &sums);
-    else
-        add_terms(p, t, false, &sums);
+    add_terms(p, t, is_whole, &sums);
 
-    EACH(r, SUM_ROWS) if (r < t.rows) {
+    EACH(r, SUM_ROWS) if (is_whole || r < t.rows) {
         place row = t.corner + r * p->rows.step[TILE_DIGIT];
         EACH(v, SUM_VECTORS) if (columns_of_vector(t, v) > 0) {
             floats sum = recent[r * SUM_VECTORS + v];
@@ -160,6 +227,43 @@ INLINE void compute_tile(const product *p, const work_split *split, index part, 
                                      LANES_ALONG == ROW_LANES ? t.pixels : 1},
                            LANES_ALONG == ROW_LANES ? sum : (floats)(sum_lanes(sum)));
         }
+    }
+}
+
+// A tile's loads lie a pixel apart, which a CPU's prefetcher does not follow. So with each panel,
+// this asks for an equal share of the next tile's memory: its results, and the source's rows that
+// the row of tiles above has not read.
+INLINE void prefetch_share(const product *p, place corner, index done) {
+#if PREFETCH
+    enum { LINE = 16, SHARE = SUM_ROWS * TILE_COLUMNS };
+    place next = corner + SUM_ROWS * p->rows.step[0];
+    EACH(i, (SHARE + LINE - 1) / LINE) {
+        index ahead = done * SHARE + i * LINE;
+        prefetch_line(element_at(p, RESULT, next.IN_RESULT + ahead));
+#if TAPS > 0
+        index down = p->depth.step[1].IN_SOURCE;
+        index last_row = next.IN_SOURCE + (IS_FLIPPED ? 0 : (p->depth.extent[1] - 1) * down);
+        EACH(j, TAP_STRIDE) EACH(row, TAP_STRIDE) {
+            prefetch_line(
+                element_at(p, SOURCE, last_row - row * down + ahead * TAP_STRIDE + j * LINE));
+        }
+#endif
+    }
+#endif
+}
+
+// The tiles of some pixels, for the columns up to `end`.
+INLINE void compute_panels(const product *p, const work_split *split, index part, tile t, index end,
+                           bool is_whole) {
+    place first = t.corner;
+    place step = at_panel(p, TILE_COLUMNS, (index)split->panel_pitch) - at_panel(p, 0, 0);
+    for (index done = 0;
+         done == 0 || (FOR_CPU && LANES_ALONG == COLUMN_LANES && t.columns > p->columns - end);
+         done++) {
+        prefetch_share(p, first, done);
+        compute_tile(p, split, part, t, is_whole);
+        t.corner += step;
+        t.columns -= TILE_COLUMNS;
     }
 }
 
@@ -192,7 +296,8 @@ KERNEL(direct) {
     if (LANES_ALONG == COLUMN_LANES)
         columns = take_stretch(&number, p.columns, TILE_COLUMNS, true);
     range across = take_stretch(&number, p.rows.extent[0], TILE_WIDTH, true);
-    range down = take_stretch(&number, p.rows.extent[1], TILE_HEIGHT, LANES_ALONG != COLUMN_LANES);
+    range down = take_stretch(&number, p.rows.extent[1], TILE_HEIGHT,
+                              LANES_ALONG != COLUMN_LANES || MAY_SPLIT);
     if (LANES_ALONG != COLUMN_LANES)
         columns = take_stretch(&number, p.columns, TILE_COLUMNS, false);
     UNROLL
@@ -205,14 +310,20 @@ KERNEL(direct) {
     if (MAY_SPLIT)
         keep_part(&p, &split, part);
 
+    place corner = at_panel(&p, columns.begin, (index)split.panel_pitch);
     for (index y = down.begin; y < down.end; y += TILE_HEIGHT) {
         for (index x = across.begin; x < across.end; x += TILE_WIDTH) {
-            place start = x * p.rows.step[0] + y * p.rows.step[1];
-            int rows = (int)min(TILE_DIGIT ? down.end - y : across.end - x, (index)SUM_ROWS);
-            for (index column = columns.begin; column < columns.end; column += TILE_COLUMNS)
-                compute_tile(&p, &split, part,
-                             (tile){start + at_panel(&p, column, (index)split.panel_pitch), rows,
-                                    p.columns - column, across.end - x});
+            tile t = {corner + x * p.rows.step[0] + y * p.rows.step[1],
+                      (int)min(TILE_DIGIT ? down.end - y : across.end - x, (index)SUM_ROWS),
+                      p.columns - columns.begin, across.end - x, false};
+            if (is_whole_tile(&p, t))
+                compute_panels(&p, &split, part, t, columns.end, true);
+            else if (is_safe_tile(&p, t))
+                compute_panels(&p, &split, part,
+                               (tile){t.corner, t.rows, t.columns, t.pixels, true}, columns.end,
+                               false);
+            else
+                compute_panels(&p, &split, part, t, columns.end, false);
         }
     }
 }

@@ -18,44 +18,66 @@ enum {
     MOST_PANELS = MOST_BLOCK_COLUMNS / TILE_LANES
 };
 
+// A place in a table. Its lanes are read one at a time, which is far quicker from memory than from
+// a vector register.
+typedef struct __attribute__((aligned(sizeof(place)))) {
+    index in[RESIDUAL + 1], along[MOST_AXES];
+} entry;
+
+INLINE void store_place(entry *to, place at) {
+    *(place *)to = at;
+}
+
 // Whole vectors have a loop of their own, which so stays as short as a copy's.
-INLINE void unfold_channels(const product *p, place run, const place *line, place step, int count,
+INLINE void unfold_channels(const product *p, place run, const entry *line, place step, int count,
                             float *to) {
     index stride = known_step(SOURCE, step.IN_SOURCE);
-    global const char *start = element_at(p, SOURCE, run.IN_SOURCE + line->IN_SOURCE);
+    global const char *start = element_at(p, SOURCE, run.IN_SOURCE + line->in[SOURCE]);
     int whole = count / WIDTH * WIDTH;
     NO_UNROLL
-    for (int i = 0; i < whole; i += WIDTH)
+    for (int i = 0; i < whole; i += WIDTH) {
+        if (!ALONG_DEPTH) // The weight gradient reads a part of each pixel, and only once.
+            prefetch_line(ahead(start, SOURCE, i * stride + 8 * p->depth.step[0].IN_SOURCE));
         store_vector(private, float, to + i,
                      load_run(SOURCE, ahead(start, SOURCE, i * stride), stride, WIDTH));
+    }
     if (whole < count)
         store_vector(private, float, to + whole,
-                     load_channels(p, run.IN_SOURCE + line->IN_SOURCE + whole * stride, stride,
+                     load_channels(p, run.IN_SOURCE + line->in[SOURCE] + whole * stride, stride,
                                    count - whole));
 }
 
-INLINE void unfold_pixels(const product *p, place run, const place *line, place step, int count,
+// Nearly all runs take the first loop, which has no scalar path.
+INLINE void unfold_pixels(const product *p, place run, const entry *line, place step, int count,
                           float *to) {
+    index first = run.IN_SOURCE + line->in[SOURCE];
+    index stride = known_step(SOURCE, step.IN_SOURCE);
+    index x = run.X + line->along[0];
+    if (can_overread(p, first) && can_overread(p, first + count * stride)) {
+        NO_UNROLL
+        for (int i = 0; i < count; i += WIDTH)
+            store_vector(private, float, to + i,
+                         load_pixels(p, first + i * stride, x + i * step.X, step, WIDTH, true));
+        return;
+    }
     NO_UNROLL
     for (int i = 0; i < count; i += WIDTH)
-        store_vector(
-            private, float, to + i,
-            load_pixels(p, run.IN_SOURCE + line->IN_SOURCE + i * known_step(SOURCE, step.IN_SOURCE),
-                        run.X + line->X + i * step.X, step, WIDTH));
+        store_vector(private, float, to + i,
+                     load_pixels(p, first + i * stride, x + i * step.X, step, WIDTH, false));
 }
 
 // Unfolds the numbers in `span` for each of the lines. What one run's last vector overshoots, the
 // next run overwrites.
-INLINE void unfold(const product *p, const numbering *along, range span, const place *lines,
+INLINE void unfold(const product *p, const numbering *along, range span, const entry *lines,
                    int line_count, float *block) {
     for (index i = span.begin; i < span.end;) {
         place run = p->origin + place_of(along, i);
         int count = (int)min(left_in_run(along, i), span.end - i);
         float *to = block + (i - span.begin);
-        for (const place *line = lines; line < lines + line_count; line++, to += PITCH) {
-            if (is_within(p, 1, run.Y + line->Y) &&
-                (AXES == 2 || is_within(p, 2, run.Z + line->Z)) &&
-                (!ALONG_PLAIN || is_within(p, 0, run.X + line->X))) {
+        for (const entry *line = lines; line < lines + line_count; line++, to += PITCH) {
+            if (is_within(p, 1, run.Y + line->along[1]) &&
+                (AXES == 2 || is_within(p, 2, run.Z + line->along[2])) &&
+                (!ALONG_PLAIN || is_within(p, 0, run.X + line->along[0]))) {
                 if (ALONG_PLAIN)
                     unfold_channels(p, run, line, along->step[0], count, to);
                 else
@@ -70,12 +92,12 @@ INLINE void unfold(const product *p, const numbering *along, range span, const p
     }
 }
 
-INLINE void list_places(const numbering *digits, range span, place *places) {
+INLINE void list_places(const numbering *digits, range span, entry *places) {
     for (index i = span.begin; i < span.end;) {
         place at = place_of(digits, i);
         for (index stop = min(i + left_in_run(digits, i), span.end); i < stop;
              i++, at += digits->step[0])
-            places[i - span.begin] = at;
+            store_place(places + (i - span.begin), at);
     }
 }
 
@@ -114,10 +136,18 @@ INLINE void pack_steps(const product *p, place corner, range steps, int lanes, f
 typedef struct {
     place corner;
     range rows;
-    const place *row_places;
+    const entry *row_places;
     int lanes;
     index part;
 } strip;
+
+// Where a row of the strip starts in the epilogue's tensors.
+INLINE place row_start(strip s, index r) {
+    place at = s.corner;
+    at.IN_RESULT += s.row_places[r].in[RESULT];
+    at.IN_RESIDUAL += s.row_places[r].in[RESIDUAL];
+    return at;
+}
 
 // For a result whose pixels are adjacent. It transposes the sums, in squares.
 INLINE void store_along_rows(const product *p, const work_split *split, strip s,
@@ -138,8 +168,7 @@ INLINE void store_along_rows(const product *p, const work_split *split, strip s,
             NO_UNROLL
             for (int i = 0; i < min(s.lanes - lane, WIDTH); i++)
                 store_sums(p, split, s.part,
-                           (outputs){s.corner + s.row_places[r] + (lane + i) * p->column_step, step,
-                                     0, count},
+                           (outputs){row_start(s, r) + (lane + i) * p->column_step, step, 0, count},
                            square[i]);
         }
         row += count;
@@ -152,7 +181,7 @@ INLINE void store_tile(const product *p, const work_split *split, strip s, range
     if (s.lanes == TILE_LANES) {
         NO_UNROLL
         for (index r = tile.begin; r < tile.end; r++) {
-            place at = s.corner + s.row_places[r];
+            place at = row_start(s, r);
             EACH(v, TILE_VECTORS) {
                 store_sums(p, split, s.part, (outputs){at, p->column_step, v * WIDTH, WIDTH},
                            sums[r * TILE_VECTORS + v]);
@@ -164,7 +193,7 @@ INLINE void store_tile(const product *p, const work_split *split, strip s, range
         NO_UNROLL
         for (index r = tile.begin; r < tile.end; r++)
             store_sums(p, split, s.part,
-                       (outputs){s.corner + s.row_places[r], p->column_step, lane, s.lanes - lane},
+                       (outputs){row_start(s, r), p->column_step, lane, s.lanes - lane},
                        sums[r * TILE_VECTORS + lane / WIDTH]);
     }
 }
@@ -173,12 +202,12 @@ INLINE void store_tile(const product *p, const work_split *split, strip s, range
 INLINE void prefetch_tile(const product *p, strip s, int first) {
     EACH(r, TILE_ROWS) EACH(line, (TILE_LANES + 15) / 16) {
         prefetch_line(element_at(
-            p, RESULT, s.corner.IN_RESULT + s.row_places[first + r].IN_RESULT + 16 * line));
+            p, RESULT, s.corner.IN_RESULT + s.row_places[first + r].in[RESULT] + 16 * line));
 #if TENSOR_COUNT == 5
         if (has(p->at, RESIDUAL))
-            prefetch_line(
-                element_at(p, RESIDUAL,
-                           s.corner.IN_RESIDUAL + s.row_places[first + r].IN_RESIDUAL + 16 * line));
+            prefetch_line(element_at(p, RESIDUAL,
+                                     s.corner.IN_RESIDUAL + s.row_places[first + r].in[RESIDUAL] +
+                                         16 * line));
 #endif
     }
 }
@@ -192,7 +221,7 @@ INLINE void find_rows(const product *p, strip s, const float *block, int first, 
     EACH(r, TILE_ROWS) {
         global const char *start = element_at(
             p, SOURCE,
-            p->origin.IN_SOURCE + s.row_places[first + r].IN_SOURCE + steps.begin * depth_step);
+            p->origin.IN_SOURCE + s.row_places[first + r].in[SOURCE] + steps.begin * depth_step);
         rows[r] = (left_matrix){{start, 0, depth_step, 1, (int)(steps.end - steps.begin)},
                                 block + (first + r) * (ALONG_DEPTH ? PITCH : 1)};
     }
@@ -202,8 +231,8 @@ KERNEL(packed_tiles) {
     floats unfolded[LINES * PITCH / WIDTH];
     floats sums[MOST_PANELS * PANEL_SUMS];
     floats totals[IS_LONG ? MOST_PANELS * PANEL_SUMS : 1];
-    place row_places[MOST_ROWS];
-    place depth_places[ALONG_DEPTH ? 1 : BLOCK_DEPTH];
+    entry row_places[MOST_ROWS];
+    entry depth_places[ALONG_DEPTH ? 1 : BLOCK_DEPTH];
     float *block = (float *)unfolded;
 
     index number = (index)get_global_id(0);

@@ -31,10 +31,10 @@
 // origin's, plus its row's, its depth's and its column's. They are vectors so that + does that.
 #if NARROW
 typedef int8 place;
-typedef uint natural;
+#define natural uint
 #else
 typedef long8 place;
-typedef ulong natural;
+#define natural ulong
 #endif
 #define IN_SOURCE s0
 #define IN_FILTER s1

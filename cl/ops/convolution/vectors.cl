@@ -42,16 +42,18 @@ INLINE floats load_channels(const product *p, index first, index step, index cou
     return load_run(SOURCE, element_at(p, SOURCE, first), known_step(SOURCE, step), count);
 }
 
+INLINE ints wanted_pixels(const product *p, index x, place step, index count) {
+    VECTOR(natural) along = convert(natural, lane_numbers()) * (natural)step.X + (natural)x;
+    return convert(int, along < (natural)p->at.scalars->axes[0].extent) &&
+           lane_numbers() < (int)min(count, (index)WIDTH);
+}
+
 // For lanes along the width, from coordinate x on. Those outside it or beyond `count` get zeros.
-INLINE floats load_pixels(const product *p, index first, index x, place step, index count) {
-    if (can_overread(p, first)) {
-        // The lanes span less than 2^29, so this much of the coordinates fits 32 bits.
-        index far = 1 << 29;
-        ints along = lane_numbers() * (int)step.X;
-        int end = (int)min(
-            min((index)p->at.scalars->axes[0].extent - x, min(count, (index)WIDTH) * step.X), far);
-        return along >= (int)max(min(-x, far), -far) && along < end ? overread(p, first)
-                                                                    : (floats)(0);
+// `is_safe` tells that can_overread is known to hold.
+INLINE floats load_pixels(const product *p, index first, index x, place step, index count,
+                          bool is_safe) {
+    if (is_safe || can_overread(p, first)) {
+        return wanted_pixels(p, x, step, count) ? overread(p, first) : (floats)(0);
     }
     float each[WIDTH];
     NO_UNROLL

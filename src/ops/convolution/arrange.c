@@ -139,6 +139,8 @@ void arrange_product(problem *p, product_kind kind, int source, int filter, int 
     byte_range range = geometry_range(&in.of[SOURCE]);
     scalars.source_begin = (range.begin - in.of[SOURCE].offset) / dtype_size(in.of[SOURCE].dtype);
     scalars.source_end = (range.end - in.of[SOURCE].offset) / dtype_size(in.of[SOURCE].dtype);
+    scalars.filter_end = (geometry_range(&in.of[FILTER]).end - in.of[FILTER].offset) /
+                         dtype_size(in.of[FILTER].dtype);
     double greatest = (double)(scalars.source_end - scalars.source_begin);
     for (int axis = 0; axis < MOST_AXES; axis++) {
         greatest += arrange_spatial_digits(p, &in, axis, &scalars.axes[axis]);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { GROUP_SIZE, WIDTH, SUM_ROWS, SUM_VECTORS };
+enum { GROUP_SIZE, WIDTH, SUM_ROWS, SUM_VECTORS, PREFETCH };
 
 // The most terms that one lane of a work-item adds up, and the most that need no chains.
 enum { MOST_TERMS = 1024, ONE_CHAIN = 49 };
@@ -39,6 +39,16 @@ static int64_t count_columns(const product *of) {
     return of->is_depthwise ? of->scalars.groups : of->columns;
 }
 
+// Whether the windows of a depthwise tile's rows overlap, and are short enough to unroll.
+static bool slides(const direct_product *d) {
+    enum { MOST_TAPS = 7 };
+    int axis = d->lanes_along == ROW_LANES;
+    const spatial_axis *along = &d->of.scalars.axes[axis];
+    return d->of.is_depthwise && d->of.kind != WEIGHT_GRADIENT && along->phases == 1 &&
+           abs(along->depth_step) == 1 && along->row_step < d->of.depth[axis] &&
+           d->of.depth[axis] <= MOST_TAPS;
+}
+
 // The greatest count up to `most` that divides a number, or else `most`.
 static int64_t divisor_up_to(int64_t number, int64_t most) {
     for (int64_t divisor = most; divisor > 1; divisor--)
@@ -62,9 +72,15 @@ static bool suggest_direct(const problem *p, const target *on, int64_t *values) 
     else
         values[SUM_VECTORS] = divisor_up_to(vectors, 8 / values[WIDTH]);
     values[SUM_ROWS] = is_gradient ? 3 : on->is_cpu ? clamped(12 / values[SUM_VECTORS], 1, 6) : 4;
+    if (on->is_cpu && slides(&d)) {
+        values[SUM_ROWS] = d.of.scalars.axes[0].row_step > 1 ? 4 : 7;
+        values[SUM_VECTORS] = 1;
+    }
+    values[PREFETCH] = on->is_cpu && problem_traffic(p) > 1 << 22;
     if (d.of.rows[d.lanes_along == ROW_LANES] == 1)
         values[SUM_ROWS] = 1;
-    return d.of.is_depthwise || (d.channels <= FEW_CHANNELS && !is_gradient);
+    return d.of.is_depthwise ||
+           (d.channels <= FEW_CHANNELS && !is_gradient && (has_column_lanes || !on->is_cpu));
 }
 
 // Cuts the depth's digits, the outermost first, into at least `wanted` parts of at most MOST_TERMS.
@@ -145,8 +161,23 @@ static void define_lanes(plan *out, launch *step, const direct_product *d, int w
         launch_define(step, "ALIGNED", is_aligned(p, d, width, whole));
 }
 
+static void define_sliding(launch *step, const direct_product *d) {
+    int axis = d->lanes_along == ROW_LANES;
+    const spatial_axis *along = &d->of.scalars.axes[axis];
+    if (!slides(d))
+        return;
+    launch_define(step, "TAPS", d->of.depth[axis]);
+    launch_define(step, "TAP_STRIDE", along->row_step);
+    launch_define(step, "IS_FLIPPED", along->depth_step < 0);
+}
+
 static bool plan_direct(plan *out, const int *values) {
-    enum { CPU_ITEMS_PER_CORE = 4, GPU_ITEMS_PER_CORE = 1024, MOST_SUMS = 16 };
+    enum {
+        CPU_ITEMS_PER_CORE = 4,
+        GPU_ITEMS_PER_CORE = 1024,
+        MOST_SUMS = 16,
+        CACHED_ELEMENTS = 1 << 15
+    };
     const problem *p = out->problem;
     const target *on = out->target;
     direct_product d = direct_product_of(p);
@@ -156,16 +187,20 @@ static bool plan_direct(plan *out, const int *values) {
     bool has_column_lanes = d.lanes_along == COLUMN_LANES;
     int64_t columns = (int64_t)values[SUM_VECTORS] * (has_column_lanes ? width : 1);
     int64_t many = on->is_cpu ? MOST_TILES_ACROSS : 1;
-    int64_t tiles = divide_up(count_columns(of), columns * (has_column_lanes ? many : 1)) *
-                    divide_up(of->rows[0], (d.lanes_along == ROW_LANES ? width : rows) * many) *
-                    divide_up(of->rows[1], (d.lanes_along == ROW_LANES ? rows : 1) *
-                                               (has_column_lanes ? 1 : many)) *
-                    of->rows[2] * of->rows[PLAIN];
+    int64_t tiles =
+        divide_up(count_columns(of), columns * (has_column_lanes ? many : 1)) *
+        divide_up(of->rows[0], (d.lanes_along == ROW_LANES ? width : rows) * many) *
+        divide_up(of->rows[1], (d.lanes_along == ROW_LANES ? rows : 1) *
+                                   (has_column_lanes && of->kind != WEIGHT_GRADIENT ? 1 : many)) *
+        of->rows[2] * of->rows[PLAIN];
 
     work_split split = {.matrices = of->is_depthwise ? of->phases * of->columns : of->matrices,
                         .result_count = geometry_count(&p->tensors[RESULT])};
     int64_t wanted = core_count(on) * (on->is_cpu ? CPU_ITEMS_PER_CORE : GPU_ITEMS_PER_CORE) /
                      (tiles * split.matrices);
+    if (on->is_cpu &&
+        has_column_lanes) // Each panel passes over the part, which must stay in the cache.
+        wanted = larger(wanted, count_depth(of) * count_columns(of) / CACHED_ELEMENTS);
     int64_t terms = cut_depth(out, &d, width, allowed_parts(out, wanted), &split);
     if (terms > MOST_TERMS || allowed_parts(out, split.parts) < split.parts ||
         rows * values[SUM_VECTORS] * (on->is_cpu ? 1 : width) >
@@ -181,6 +216,15 @@ static bool plan_direct(plan *out, const int *values) {
     launch_describe_product(step, of);
     define_lanes(out, step, &d, width, split.panel_pitch > 0);
     launch_read_panels(out, step, columns, on->is_cpu, split.panel_pitch);
+    define_sliding(step, &d);
+    launch_define(step, "PREFETCH",
+                  values[PREFETCH] && on->is_cpu && has_column_lanes && of->phases == 1 &&
+                      of->kind != WEIGHT_GRADIENT);
+    launch_define(step, "JOINS_TAPS",
+                  on->is_cpu && of->along_plain && split.panel_pitch > 0 &&
+                      of->scalars.axes[0].depth_step == 1 &&
+                      p->layout.stride[SOURCE][DEPTH_SLOT(0)] ==
+                          d.channels * p->layout.stride[SOURCE][DEPTH_SLOT(PLAIN)]);
     launch_define(step, "LANES_ALONG", d.lanes_along);
     launch_define(step, "SUM_ROWS", rows);
     launch_define(step, "SUM_VECTORS", values[SUM_VECTORS]);
@@ -192,11 +236,11 @@ static bool plan_direct(plan *out, const int *values) {
 }
 
 static const parameter group_size = PARAMETER("group_size", 1, 4, 32, 64, 128, 256);
-static const parameter tile_rows = PARAMETER("tile_rows", 1, 2, 3, 4, 6, 7, 8);
+static const parameter tile_rows = PARAMETER("tile_rows", 1, 2, 3, 4, 5, 6, 7, 8);
 static const parameter tile_vectors = PARAMETER("tile_vectors", 1, 2, 3, 4, 8);
 
 const variant direct_variant = {
-    "direct",       {&group_size, &width_parameter, &tile_rows, &tile_vectors},
+    "direct",       {&group_size, &width_parameter, &tile_rows, &tile_vectors, &prefetch_parameter},
     suggest_direct, plan_direct,
     FOR_ANY,
 };

@@ -23,8 +23,17 @@ enum { BLOCK_DEPTH = TILE_PARAMETERS, BLOCK_ROWS, IN_PLACE_ROWS };
 static bool suggest_packed_tiles(const problem *p, const target *on, int64_t *values) {
     product of = product_of(p);
     suggest_register_tile(on, of.columns, values);
-    values[BLOCK_DEPTH] = 256;
-    values[BLOCK_ROWS] = 96;
+    // Three vectors fill AVX's registers as well as two do, and five rows nearly as well as six.
+    int64_t vectors = divide_up(of.columns, values[TILE_WIDTH]);
+    if (vectors % values[TILE_VECTORS] != 0 && vectors % 3 == 0) {
+        values[TILE_ROWS] = values[TILE_WIDTH] == 8 ? 4 : 8;
+        values[TILE_VECTORS] = 3;
+    }
+    int64_t rows = count_rows(&of);
+    if (values[TILE_ROWS] == 6 && divide_up(rows, 6) * 6 * 15 > divide_up(rows, 5) * 5 * 16)
+        values[TILE_ROWS] = 5;
+    values[BLOCK_DEPTH] = of.along_depth ? 256 : 128;
+    values[BLOCK_ROWS] = of.along_depth && p->constant ? 96 : 192;
     values[IN_PLACE_ROWS] = 1;
     return true;
 }
@@ -97,11 +106,18 @@ static bool plan_packed_tiles(plan *out, const int *values) {
     return true;
 }
 
+// On a CPU, packed_tiles is as fast with channels-last, unless transposing the weight gradient
+// would outweigh its products.
 static bool suggest_matmul(const problem *p, const target *on, int64_t *values) {
+    enum { SHALLOW = 256 };
     (void)values;
     product of = product_of(p);
-    return !on->is_cpu && of.kind != WEIGHT_GRADIENT &&
-           (of.is_channels_last || p->scalars[STRIDE] == 1);
+    const int64_t *strides = p->layout.stride[SOURCE];
+    bool has_dense_pixels =
+        !of.is_channels_last && p->scalars[STRIDE] == 1 && strides[ROW_SLOT(1)] == of.rows[0];
+    if (of.kind == WEIGHT_GRADIENT)
+        return on->is_cpu && (!of.is_channels_last || count_depth(&of) <= SHALLOW);
+    return has_dense_pixels || (of.is_channels_last && !on->is_cpu);
 }
 
 // The batch and the pixels of an operand as few axes as they can be, outermost first.

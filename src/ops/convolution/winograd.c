@@ -25,7 +25,7 @@ static int64_t count_winograd_tiles(const product *of) {
 // With few channels the transforms cost more than they save, and with few tiles the products only
 // stream a filter of four times the size.
 static bool suggest_winograd(const problem *p, const target *on, int64_t *values) {
-    enum { LEAST_CHANNELS = 64, LEAST_TILES = 128 };
+    enum { LEAST_CHANNELS = 64, LEAST_TILES = 48 };
     product of = product_of(p);
     values[GROUP_SIZE] = on->is_cpu ? 16 : smaller(on->max_group_size, 128);
     return smaller(of.depth[PLAIN], of.columns) >= LEAST_CHANNELS &&
