@@ -1,4 +1,5 @@
-// What matmul and attention promise on GPUs: matrix units, relaxed precision, and reading once.
+// What the products promise on GPUs: matrix units, relaxed precision, and reading once.
+#include "support/share.h"
 #include "support/ways.h"
 #include "tune/bars.h"
 
@@ -38,6 +39,23 @@ static const char *const layouts[] = {
 TEST_LOOP(each_units_fragments_lie_as_its_manual_says, 2 * COUNT_OF(units)) {
     fixture f = fixture_of(layouts[_i % 2]);
     way w = matrix_way(_i / 2, &f.call);
+    check_way(&f, &w);
+}
+
+// Between them, the source and the filter are each the left operand, and each run both ways.
+static const char *const layers[] = {
+    "convolution x=f16:1x16x9x7/channels_last weight=24x16x3x2/channels_last y=/channels_last bias "
+    "padding_before=1,1",
+    "convolution x=bf16:2x5x9x11 weight=19x5x3x2 stride=2,1",
+    "convolution_backward dy=f16:2x16x8x6/channels_last x=2x8x10x7/channels_last "
+    "dweight=16x8x3x2/channels_last",
+    "convolution_transpose x=f32:1x9x5x7 weight=9x10x3x3 y=1x10x11x15/channels_last stride=2,2 "
+    "precision=relaxed constant=weight",
+};
+
+TEST_LOOP(each_unit_convolves, COUNT_OF(units)) {
+    fixture f = fixture_of(layers[(_i + larger(present_share(), 0)) % COUNT_OF(layers)]);
+    way w = matrix_way(_i, &f.call);
     check_way(&f, &w);
 }
 

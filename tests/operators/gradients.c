@@ -122,3 +122,26 @@ TEST_LOOP(slopes_of_activations_are_derivatives, OCELLUS_UNARY_HARD_SWISH) {
     copy_tensor(&forward, &backward, "x");
     compare_gradient(&forward, &backward, "x");
 }
+
+// x, the weight and dy, and the fields.
+static const char *const layers[][4] = {
+    {"2x4x9", "6x2x3", "2x6x3", "groups=2 stride=3 dilation=2 padding_before=2"},
+    {"2x3x5x8", "4x3x2x3", "2x4x4x4",
+     "stride=1,2 dilation=2,1 padding_before=1,0 padding_after=0,1"},
+    {"1x2x3x4x5", "3x2x2x1x3", "1x3x3x2x5", "stride=1,2,1 padding_before=1,0,2"},
+};
+
+TEST_LOOP(convolution_gradients_are_derivatives, COUNT_OF(layers)) {
+    const char *const *l = layers[_i];
+    fixture forward =
+        fixture_of(format("convolution x=f32:%s weight=%s bias %s", l[0], l[1], l[3]).chars);
+    fixture backward =
+        fixture_of(format("convolution_backward dy=f32:%s x=%s dx=%s weight=%s dweight=%s dbias %s",
+                          l[2], l[0], l[0], l[1], l[1], l[3])
+                       .chars);
+    copy_tensor(&forward, &backward, "x");
+    copy_tensor(&forward, &backward, "weight");
+    compare_gradient(&forward, &backward, "x");
+    compare_gradient(&forward, &backward, "weight");
+    compare_gradient(&forward, &backward, "bias");
+}

@@ -1,6 +1,8 @@
 // Problems that nobody thought of, made from each operator's descriptor. A failure prints the line
-// that reproduces it. FIRST_SEED and SEED_COUNT in the environment ask for other ones, or more.
+// that reproduces it. FIRST_SEED and SEED_COUNT in the environment ask for other ones, or more, and
+// OPERATORS for only those operators whose names have that text in them.
 #include "base/hash.h"
+#include "ops/convolution/shapes.h"
 #include "runtime/problem/problem_text.h"
 #include "runtime/tensor/dtype.h"
 #include "runtime/tensor/geometry.h"
@@ -63,6 +65,53 @@ static int64_t draw_length(void) {
     return draw_below(&state, one_in(2) ? 5 : 200);
 }
 
+static bool is_convolution(const problem *p) {
+    return strncmp(p->op->name, "convolution", strlen("convolution")) == 0;
+}
+
+// The shapes of x, the weight and y, which all of a convolution's free shapes are among.
+static ocellus_tensor layer[3];
+
+// Each axis has window fields of its own. Many layers are depthwise, pointwise or for Winograd.
+static void draw_layer(problem *p) {
+    enum { ANY, DEPTHWISE, POINTWISE, THREE_BY_THREE, KINDS };
+    int64_t kind = draw_below(&state, KINDS);
+    int rank = kind == THREE_BY_THREE ? 4 : 3 + (int)draw_below(&state, 3);
+    int64_t groups = kind == DEPTHWISE ? 2 + draw_below(&state, 66)
+                     : one_in(4)       ? 2 + draw_below(&state, 3)
+                                       : 1;
+    int64_t inputs = kind == DEPTHWISE ? 1 : 1 + draw_below(&state, one_in(3) ? 4 : 67 / groups);
+    int64_t outputs = kind == DEPTHWISE ? 1 + one_in(4) : 1 + draw_below(&state, 67 / groups);
+    int64_t batch = one_in(30) ? 0 : 1 + draw_below(&state, 3);
+    p->scalars[GROUPS] = (double)groups;
+    layer[0] = (ocellus_tensor){.rank = rank, .shape = {batch, groups * inputs}};
+    layer[1] = (ocellus_tensor){.rank = rank, .shape = {groups * outputs, inputs}};
+    layer[2] = (ocellus_tensor){.rank = rank, .shape = {batch, groups * outputs}};
+    for (int axis = FIRST_SPATIAL_AXIS; axis < rank; axis++) {
+        double *entries = p->scalars + axis - FIRST_SPATIAL_AXIS;
+        entries[STRIDE] =
+            kind == THREE_BY_THREE || one_in(2) ? 1 : (double)(2 + draw_below(&state, 3));
+        entries[DILATION] =
+            kind == THREE_BY_THREE || !one_in(3) ? 1 : (double)(2 + draw_below(&state, 3));
+        entries[PADDING_BEFORE] = kind == POINTWISE ? 0 : (double)draw_below(&state, 4);
+        entries[PADDING_AFTER] = kind == POINTWISE ? 0 : (double)draw_below(&state, 4);
+        layer[0].shape[axis] =
+            1 + draw_below(&state, axis == rank - 1 || kind == THREE_BY_THREE ? 40 : 12);
+        layer[1].shape[axis] = kind == POINTWISE        ? 1
+                               : kind == THREE_BY_THREE ? 3
+                                                        : 1 + draw_below(&state, 5);
+        layer[2].shape[axis] =
+            window_places(window_axis_of(p, axis), layer[0].shape[axis], layer[1].shape[axis]);
+    }
+}
+
+static ocellus_tensor shape_in_layer(const problem *p, const char *name) {
+    bool is_output = strchr(name, 'y');
+    return layer[strstr(name, "weight")                                 ? 1
+                 : is_output != is_operator(p, "convolution_transpose") ? 2
+                                                                        : 0];
+}
+
 // The shape of a tensor that has no rule, from the primary tensor's. It has a fair chance of
 // being valid.
 static void draw_free_shape(const problem *p, int t, ocellus_tensor *like) {
@@ -93,6 +142,8 @@ static bool draw_tensor(problem *p, int t) {
     ocellus_tensor like = *problem_primary(p);
     if (field->shape)
         field->shape->derive(p, &like);
+    else if (is_convolution(p))
+        like = shape_in_layer(p, field->name);
     else if (t == p->op->primary)
         draw_shape(&like);
     else
@@ -107,12 +158,14 @@ static bool draw_tensor(problem *p, int t) {
                               : problem_default_type(p, t);
     ocellus_tensor *tensor = &p->tensors[t];
     MUST(geometry_dense(field->name, dtype, like.rank - dropped, like.shape + dropped, tensor));
-    // Indices that repeat would be no permutation.
-    if (one_in(2))
+    if (is_convolution(p) && one_in(2))
+        *tensor = geometry_channels_last(tensor);
+    else if (one_in(2)) // Indices that repeat would be no permutation.
         draw_strides(tensor, field->role == INPUT && !(field->shape && field->shape->per_row));
     tensor->offset =
         (one_in(2) ? draw_below(&state, 9) : 0) * dtype_size(dtype) - geometry_range(tensor).begin;
     p->present |= BIT(t);
+    p->constant |= field->may_be_packed && geometry_count(tensor) > 0 && one_in(2) ? BIT(t) : 0;
     return true;
 }
 
@@ -137,6 +190,8 @@ static void draw_aliases(problem *p) {
         if (!may_be || !one_in(4))
             continue;
         int input = one_in(2) ? __builtin_ctz(may_be) : 31 - __builtin_clz(may_be);
+        if (!problem_has(p, input))
+            continue;
         if (t == p->op->primary)
             p->tensors[input] = p->tensors[t];
         else
@@ -149,9 +204,13 @@ static void draw_aliases(problem *p) {
 static bool draw_problem(const descriptor *op, problem *p) {
     problem_start(p, op, op->defaults);
     draw_scalars(p);
-    draw_tensor(p, op->primary);
+    if (is_convolution(p))
+        draw_layer(p);
+    if (!draw_tensor(p, op->primary))
+        return false;
     for (EACH_TENSOR(t, op))
-        if (t != op->primary && !op->tensors[t].shape && !draw_tensor(p, t))
+        if (t != op->primary && !op->tensors[t].shape && !(op->tensors[t].optional && one_in(3)) &&
+            !draw_tensor(p, t))
             return false;
     if (problem_check_basis(p) != OCELLUS_OK)
         return false;
@@ -181,6 +240,11 @@ static uint64_t setting(const char *name, uint64_t otherwise) {
     return value ? strtoull(value, NULL, 10) : otherwise;
 }
 
+static bool is_wanted(int place) {
+    const char *part = getenv("OPERATORS");
+    return !part || strstr(catalog[place].op->name, part);
+}
+
 static problem problem_for_seed(int place, uint64_t seed) {
     state = hash_string(setting("FIRST_SEED", 0) + seed, catalog[place].op->name);
     problem p;
@@ -206,9 +270,12 @@ static fixture fixture_through_text(const problem *p) {
 // Nearly each of these compiles a kernel, so they are few, and the seeds are dealt into the shares.
 TEST_LOOP(any_types_with_any_choice, CATALOG_SIZE) {
     draws_types = true;
+    if (!is_wanted(_i))
+        note_assertion();
     bool takes_all = present_share() == ALL_SHARES;
     for (uint64_t seed = takes_all ? 0 : (uint64_t)present_share();
-         seed < setting("SEED_COUNT", DEFAULT_SEED_COUNT); seed += takes_all ? 1 : SHARE_COUNT) {
+         is_wanted(_i) && seed < setting("SEED_COUNT", DEFAULT_SEED_COUNT);
+         seed += takes_all ? 1 : SHARE_COUNT) {
         problem p = problem_for_seed(_i, seed);
         fixture f = fixture_through_text(&p);
         way w = draw_way(&f.call);
@@ -222,7 +289,8 @@ TEST(many_layouts_with_the_plain_variant) {
     draws_types = false;
     int runs = 0;
     for (int place = 0; place < CATALOG_SIZE; place++) {
-        for (uint64_t seed = 0; seed < 20 * setting("SEED_COUNT", DEFAULT_SEED_COUNT); seed++) {
+        for (uint64_t seed = 0;
+             is_wanted(place) && seed < 20 * setting("SEED_COUNT", DEFAULT_SEED_COUNT); seed++) {
             problem p = problem_for_seed(place, seed);
             way plain = {choice_of_last_resort(p.op), context()->target};
             ck_assert(way_accepts(&plain, &p));

@@ -37,6 +37,11 @@ typedef struct refusal {
 #define GATHER "gather x=f16:9x4 indices=3"
 #define REDUCE "reduce x=3x4 y=1x4 function=max"
 #define MATMUL "matmul a=f16:2x3x4 b=2x4x5 bias=5"
+#define CONVOLUTION "convolution x=f16:2x4x5x7 weight=6x2x3x2 bias residual groups=2"
+#define GRADIENTS                                                                                  \
+    "convolution_backward dy=f16:2x6x3x6 x=2x4x5x7 weight=6x4x3x2 dx=2x4x5x7 dweight=6x4x3x2 "     \
+    "dbias"
+#define TRANSPOSE "convolution_transpose x=f32:2x4x5 weight=4x3x3 y=2x3x12 bias stride=2"
 #define ATTENTION "attention q=2x4x3x8 k=2x2x5x8 v=2x2x5x8 mask=3x5"
 
 // clang-format off
@@ -152,6 +157,37 @@ static const refusal refusals[] = {
     {MATMUL, TYPE, "bias", {OCELLUS_BF16}, "bias is bf16, but must be f32 or f16 when b is f16"},
     {MATMUL, SCALAR, "activation", {OCELLUS_UNARY_LOG}, "activation is 9, but must be one of none, relu,"},
     {MATMUL, INTO_FIRST_TENSOR, "c", {0}, "c overlaps a"},
+    {CONVOLUTION, RANK, "x", {2}, "convolution: x has rank 2, but must have a batch, channels and one to three spatial axes"},
+    {CONVOLUTION, RANK, "weight", {3}, "but they must have the same rank"},
+    {CONVOLUTION, SCALAR, "stride", {0}, "stride[0] is 0, but must be from 1 to 2^24"},
+    {CONVOLUTION, SCALAR, "dilation", {16777217}, "dilation[0] is 16777217, but must be from 1 to 2^24"},
+    {CONVOLUTION, SCALAR, "padding_after", {-1}, "padding_after[0] is -1, but must be from 0 to 2^24"},
+    {CONVOLUTION, SCALAR, "dilation", {3}, "x has shape 2x4x5x7, but axis 2 with its padding of 0 and 0 must hold a window of 3 with dilation 3"},
+    {CONVOLUTION, SCALAR, "padding_before", {1}, "y has shape 2x6x3x6, but must have 2x6x4x6, the convolution with weight of x"},
+    {CONVOLUTION, SCALAR, "groups", {0}, "groups is 0, but must be 1 or more"},
+    {CONVOLUTION, SCALAR, "groups", {4}, "x has shape 2x4x5x7, weight has 6x2x3x2 and groups is 4, but groups must divide"},
+    {CONVOLUTION, SCALAR, "groups", {1}, "but the weight's second axis must be the image's channels / groups"},
+    {CONVOLUTION, SCALAR, "activation", {OCELLUS_UNARY_LOG}, "activation is 9, but must be one of none, relu,"},
+    {CONVOLUTION, SCALAR, "precision", {2}, "precision is 2, but must be one of strict, relaxed"},
+    {CONVOLUTION, TYPE, "weight", {OCELLUS_F32}, "weight is f32, but must be f16 when x is f16"},
+    {CONVOLUTION, TYPE, "bias", {OCELLUS_BF16}, "bias is bf16, but must be f32 or f16 when weight is f16"},
+    {CONVOLUTION, TYPE, "residual", {OCELLUS_F32}, "residual is f32, but must be f16 when x is f16"},
+    {CONVOLUTION, FIRST_EXTENT, "bias", {4}, "bias has shape 4, but must have 6, the output channels"},
+    {CONVOLUTION, FIRST_EXTENT, "residual", {1}, "residual has shape 1x6x3x6, but must have 2x6x3x6"},
+    {CONVOLUTION, INTO_FIRST_TENSOR, "y", {0}, "y overlaps x"},
+    {GRADIENTS, MISSING, "weight", {0}, "convolution_backward: weight is required for dx, but missing"},
+    {GRADIENTS, MISSING, "x", {0}, "x is required for dweight, but missing"},
+    {GRADIENTS, FIRST_EXTENT, "dx", {1}, "dx has shape 1x4x5x7, but must have 2x4x5x7, the shape of x"},
+    {GRADIENTS, FIRST_EXTENT, "dweight", {1}, "dweight has shape 1x4x3x2, but must have 6x4x3x2, the shape of weight"},
+    {GRADIENTS, FIRST_EXTENT, "dy", {1}, "dy has shape 1x6x3x6, but must have 2x6x3x6, the convolution of dx with dweight"},
+    {GRADIENTS, FIRST_EXTENT, "dbias", {1}, "dbias has shape 1, but must have 6, the channels of dy"},
+    {GRADIENTS, RANK, "dy", {3}, "dx has rank 4, but must have dy's rank of 3"},
+    {GRADIENTS, TYPE, "dweight", {OCELLUS_BF16}, "dweight is bf16, but must be f32 or f16 when dy is f16"},
+    {GRADIENTS, TYPE, "dbias", {OCELLUS_BF16}, "dbias is bf16, but must be f32 or f16 when dy is f16"},
+    {GRADIENTS, TYPE, "weight", {OCELLUS_F32}, "weight is f32, but must be f16 when dy is f16"},
+    {TRANSPOSE, SCALAR, "stride", {3}, "convolution_transpose: y has shape 2x3x12, but axis 2 must be from 15 to 17 for x's extent of 5"},
+    {TRANSPOSE, FIRST_EXTENT, "weight", {3}, "x has shape 2x4x5, but must have 2x3x5"},
+    {TRANSPOSE, FIRST_EXTENT, "bias", {4}, "bias has shape 4, but must have 3"},
     {ATTENTION, RANK, "k", {3}, "attention: k has rank 3, but must have 4 axes"},
     {ATTENTION, FIRST_EXTENT, "k", {1}, "but q and k must have the same batch and depth"},
     {ATTENTION, FIRST_EXTENT, "v", {1}, "but k and v must have the same batch, heads and length"},

@@ -136,7 +136,6 @@ INLINE void slide_window(const product *p, tile t, place at, bool is_whole, chai
         at += (TAPS - 1) * step;
         step = -step;
     }
-    ints wanted = wanted_pixels(p, at.X, p->rows.step[0], WIDTH);
     floats factors[TAPS * SUM_VECTORS];
     EACH(i, TAPS) EACH(v, SUM_VECTORS) {
         factors[i * SUM_VECTORS + v] =
@@ -147,10 +146,7 @@ INLINE void slide_window(const product *p, tile t, place at, bool is_whole, chai
     }
     EACH(j, (SUM_ROWS - 1) * TAP_STRIDE + TAPS) EACH(v, SUM_VECTORS) {
         floats value = 0;
-        if (t.is_safe) // Without a branch, the compiler keeps the mask and the sums in registers.
-            value = as_floats(as_ints(overread(p, at.IN_SOURCE + j * step.IN_SOURCE)) & wanted &
-                              -(int)is_within(p, 1, at.Y + j));
-        else if (is_whole || is_within(p, TILE_DIGIT, (TILE_DIGIT ? at.Y : at.X) + j))
+        if (is_whole || is_within(p, TILE_DIGIT, (TILE_DIGIT ? at.Y : at.X) + j))
             value = load_source(p, t, v, at.IN_SOURCE + j * step.IN_SOURCE, at.X, 1);
         EACH(r, SUM_ROWS) if (j >= r * TAP_STRIDE && j < r * TAP_STRIDE + TAPS) {
             sums->recent[r * SUM_VECTORS + v] +=

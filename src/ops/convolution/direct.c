@@ -70,7 +70,7 @@ static bool suggest_direct(const problem *p, const target *on, int64_t *values) 
     else if (on->is_cpu)
         values[SUM_VECTORS] = divisor_up_to(vectors, has_column_lanes ? 2 : 4);
     else
-        values[SUM_VECTORS] = divisor_up_to(vectors, 8 / values[WIDTH]);
+        values[SUM_VECTORS] = divisor_up_to(vectors, has_column_lanes ? 8 / values[WIDTH] : 4);
     values[SUM_ROWS] = is_gradient ? 3 : on->is_cpu ? clamped(12 / values[SUM_VECTORS], 1, 6) : 4;
     if (on->is_cpu && slides(&d)) {
         values[SUM_ROWS] = d.of.scalars.axes[0].row_step > 1 ? 4 : 7;
@@ -79,8 +79,7 @@ static bool suggest_direct(const problem *p, const target *on, int64_t *values) 
     values[PREFETCH] = on->is_cpu && problem_traffic(p) > 1 << 22;
     if (d.of.rows[d.lanes_along == ROW_LANES] == 1)
         values[SUM_ROWS] = 1;
-    return d.of.is_depthwise ||
-           (d.channels <= FEW_CHANNELS && !is_gradient && (has_column_lanes || !on->is_cpu));
+    return d.of.is_depthwise || (d.channels <= FEW_CHANNELS && !is_gradient && has_column_lanes);
 }
 
 // Cuts the depth's digits, the outermost first, into at least `wanted` parts of at most MOST_TERMS.

@@ -99,11 +99,13 @@ static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *va
     return false;
 }
 
+// A depthwise layer would use one column of each block.
 static bool plan_matrix_tiles(plan *out, const int *values) {
     product of = padded_product(out->problem);
     product_size size = size_of(out->problem, &of);
     tiling t;
-    return make_matrix_tiling(out, size, values, &t) && plan_tiles(out, &of, size, &t);
+    return (of.columns > 1 || of.scalars.groups == 1) &&
+           make_matrix_tiling(out, size, values, &t) && plan_tiles(out, &of, size, &t);
 }
 
 const variant convolution_local_tiles = {

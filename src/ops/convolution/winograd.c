@@ -23,13 +23,17 @@ static int64_t count_winograd_tiles(const product *of) {
 }
 
 // With few channels the transforms cost more than they save, and with few tiles the products only
-// stream a filter of four times the size.
+// stream a filter of four times the size. On a GPU each turn must fill the device, and 16-bit
+// tensors would lose more by the traffic of f32 points than they gain.
 static bool suggest_winograd(const problem *p, const target *on, int64_t *values) {
-    enum { LEAST_CHANNELS = 64, LEAST_TILES = 48 };
+    enum { LEAST_CHANNELS = 64, LEAST_TILES = 48, TASKS_PER_CORE = 4096 };
     product of = product_of(p);
     values[GROUP_SIZE] = on->is_cpu ? 16 : smaller(on->max_group_size, 128);
-    return smaller(of.depth[PLAIN], of.columns) >= LEAST_CHANNELS &&
-           count_winograd_tiles(&of) >= LEAST_TILES;
+    int64_t channels = smaller(of.depth[PLAIN], of.columns);
+    int64_t tiles = count_winograd_tiles(&of);
+    bool suits_gpu = problem_primary(p)->dtype == OCELLUS_F32 &&
+                     tiles * channels >= TASKS_PER_CORE * core_count(on);
+    return channels >= LEAST_CHANNELS && tiles >= LEAST_TILES && (on->is_cpu || suits_gpu);
 }
 
 // What all turns of a plan share.
