@@ -23,7 +23,7 @@ OCELLUS_BEGIN_DECLARATIONS
  * Relaxed precision also allows Winograd's algorithm for 3 x 3 windows, which computes 4 x 4
  * outputs together from 6 x 6 inputs. An output may then err by a further 2^-6 of the sum, over
  * the input channels, of the greatest weight times the greatest input that is within three places
- * of its window. That is the worst case, and some 10^4 times the usual. An infinity or NaN spreads
+ * of its window. That is the worst case, and over 1,000 times the usual. An infinity or NaN spreads
  * as far. */
 typedef struct ocellus_convolution_args {
     size_t struct_size;

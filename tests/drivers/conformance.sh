@@ -14,6 +14,7 @@ trap 'rm -rf "$folder"' EXIT
 unset OCELLUS_DEVICE
 check=("$build/bin/ocellus-autotune" check)
 reason_to_skip='^$'
+turns=2 # Successive shares of the tests take turns at the operators.
 
 fetch_from_conda() {
     [[ -d $prefix ]] ||
@@ -59,6 +60,7 @@ rusticl-bookworm | rusticl-trixie)
         # Without AVX-512, LLVM takes 15 s for a kernel of this Mesa, and with these a quarter of
         # that. They change only the back end, which no GPU shares.
         export GALLIVM_PERF=nopt LP_NATIVE_VECTOR_WIDTH=128
+        turns=4
     fi
     [[ ${TEST_SHARE-} != all ]] || set -- "$@" --foreign-variants
     ;;
@@ -67,6 +69,12 @@ rusticl-bookworm | rusticl-trixie)
     exit 2
     ;;
 esac
+
+if [[ ${TEST_SHARE-} != all ]]; then
+    mapfile -t operators < <(sed -n 's/^OPERATOR(\(.*\))$/\1/p' "$(dirname "$0")/../../src/ops/list.def" |
+        awk "NR % $turns == $((16#${TEST_SHARE:-0} % turns))")
+    set -- "$@" "${operators[@]}"
+fi
 
 # One operator shows that the driver's binaries load again.
 export OCELLUS_CACHE_DIR=$folder
