@@ -109,6 +109,129 @@ typedef struct ocellus_rms_norm_backward_args {
 OCELLUS_API ocellus_status ocellus_rms_norm_backward(ocellus_context *ctx,
                                                      const ocellus_rms_norm_backward_args *args);
 
+/* Batch normalisation. x has the axes batch and channels, and up to three spatial axes; images.h
+ * has the layouts. For each channel:
+ *
+ *     rstd = 1 / sqrt(variance + epsilon)
+ *     y = (x - mean) * rstd * weight + bias
+ *
+ * Without `training`, the mean and the variance are running_mean and running_variance, which are
+ * then required, and are only read. With it, they are those of the channel's n elements, the
+ * variance biased, and each running statistic that is given is updated:
+ *
+ *     running_mean = (1 - momentum) * running_mean + momentum * mean
+ *     running_variance = (1 - momentum) * running_variance + momentum * variance * n / (n - 1)
+ *
+ * With n = 1, running_variance stays as it is. With n = 0 both do, and mean and rstd are NaN.
+ *
+ * Accuracy does not depend on how far the mean is from zero. In training, a constant channel gives
+ * the bias, however large it is. A channel whose squared deviations sum past f32's range (3e38) has
+ * NaN for its variance and its results, and one that reaches an eighth of that may. */
+typedef struct ocellus_batch_norm_args {
+    size_t struct_size;
+    const ocellus_tensor *x; /* Float. */
+    const ocellus_tensor
+        *weight;                /* Optional. This and the next three: channels; x's type or f32. */
+    const ocellus_tensor *bias; /* Optional. */
+    const ocellus_tensor *running_mean; /* In training, these two are optional and are written. */
+    const ocellus_tensor *running_variance;
+    const ocellus_tensor *y;    /* Output of x's shape and type. May be the same view as x. */
+    const ocellus_tensor *mean; /* Optional output: the mean that was used. Channels; f32. */
+    const ocellus_tensor *rstd; /* Optional output. Channels; f32. */
+    int64_t training;           /* 0 or 1. */
+    double momentum;            /* 0.1. From 0 to 1. */
+    double epsilon;             /* 1e-5. Finite and not negative. */
+} ocellus_batch_norm_args;
+
+#define OCELLUS_BATCH_NORM_INIT                                                                    \
+    {                                                                                              \
+        sizeof(ocellus_batch_norm_args), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0.1,   \
+            1e-5                                                                                   \
+    }
+
+OCELLUS_API ocellus_status ocellus_batch_norm(ocellus_context *ctx,
+                                              const ocellus_batch_norm_args *args);
+
+/* The gradients of batch normalisation, from the mean and rstd that the forward call wrote. With
+ * h = (x - mean) * rstd, g = dy * weight, and sums and averages taken over a channel:
+ *
+ *     dx = rstd * (g - avg(g) - h * avg(g * h))   in training
+ *     dx = rstd * g                               otherwise
+ *     dweight = the sum of dy * h
+ *     dbias = the sum of dy
+ *
+ * In training, the rounding of the saved mean is undone as in ocellus_layer_norm_backward.
+ *
+ * Any mix of the outputs may be asked for; with none, the call does nothing. Sums over no elements
+ * are zero. */
+typedef struct ocellus_batch_norm_backward_args {
+    size_t struct_size;
+    const ocellus_tensor *dy;      /* Of x's shape and type. */
+    const ocellus_tensor *x;       /* Float. */
+    const ocellus_tensor *weight;  /* Optional. Channels; x's type or f32. */
+    const ocellus_tensor *mean;    /* Channels; f32. */
+    const ocellus_tensor *rstd;    /* Channels; f32. */
+    const ocellus_tensor *dx;      /* Optional output like x. May be the same view as dy. */
+    const ocellus_tensor *dweight; /* Optional output. Channels; x's type or f32. */
+    const ocellus_tensor *dbias;   /* Optional output. Channels; x's type or f32. */
+    int64_t training; /* 1, unlike the forward call's default. 0 or 1, as it was there. */
+} ocellus_batch_norm_backward_args;
+
+#define OCELLUS_BATCH_NORM_BACKWARD_INIT                                                           \
+    { sizeof(ocellus_batch_norm_backward_args), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1 }
+
+OCELLUS_API ocellus_status
+ocellus_batch_norm_backward(ocellus_context *ctx, const ocellus_batch_norm_backward_args *args);
+
+/* Group normalisation, of an x as in ocellus_batch_norm. The channels are divided into `groups`
+ * runs of equal length. Each group of each image has its own mean and biased variance, over its
+ * channels and all positions, and each channel has its own weight and bias:
+ *
+ *     rstd = 1 / sqrt(variance + epsilon)
+ *     y = (x - mean) * rstd * weight + bias
+ *
+ * With a group for each channel, this is instance normalisation. Large means, constant groups and
+ * overflow are as in ocellus_batch_norm. An empty group has NaN for its mean and rstd. */
+typedef struct ocellus_group_norm_args {
+    size_t struct_size;
+    const ocellus_tensor *x;      /* Float. */
+    const ocellus_tensor *weight; /* Optional. Channels; x's type or f32. */
+    const ocellus_tensor *bias;   /* Optional. Channels; x's type or f32. */
+    const ocellus_tensor *y;      /* Output of x's shape and type. May be the same view as x. */
+    const ocellus_tensor *mean;   /* Optional output. Batch by groups; f32. */
+    const ocellus_tensor *rstd;   /* Optional output. Batch by groups; f32. */
+    int64_t groups;               /* 1. A positive divisor of the channels. */
+    double epsilon;               /* 1e-5. Finite and not negative. */
+} ocellus_group_norm_args;
+
+#define OCELLUS_GROUP_NORM_INIT                                                                    \
+    { sizeof(ocellus_group_norm_args), NULL, NULL, NULL, NULL, NULL, NULL, 1, 1e-5 }
+
+OCELLUS_API ocellus_status ocellus_group_norm(ocellus_context *ctx,
+                                              const ocellus_group_norm_args *args);
+
+/* The gradients of group normalisation, from the mean and rstd that the forward call wrote. They
+ * are those of ocellus_batch_norm_backward in training, except that the averages are taken over a
+ * group of one image. dweight and dbias are still sums over a channel of all images. */
+typedef struct ocellus_group_norm_backward_args {
+    size_t struct_size;
+    const ocellus_tensor *dy;      /* Of x's shape and type. */
+    const ocellus_tensor *x;       /* Float. */
+    const ocellus_tensor *weight;  /* Optional. Channels; x's type or f32. */
+    const ocellus_tensor *mean;    /* Batch by groups; f32. */
+    const ocellus_tensor *rstd;    /* Batch by groups; f32. */
+    const ocellus_tensor *dx;      /* Optional output like x. May be the same view as dy. */
+    const ocellus_tensor *dweight; /* Optional output. Channels; x's type or f32. */
+    const ocellus_tensor *dbias;   /* Optional output. Channels; x's type or f32. */
+    int64_t groups;                /* 1. As in the forward call. */
+} ocellus_group_norm_backward_args;
+
+#define OCELLUS_GROUP_NORM_BACKWARD_INIT                                                           \
+    { sizeof(ocellus_group_norm_backward_args), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1 }
+
+OCELLUS_API ocellus_status
+ocellus_group_norm_backward(ocellus_context *ctx, const ocellus_group_norm_backward_args *args);
+
 /* Local response normalisation along one axis, the channels. The window of channel c runs from
  * c - L to c + R, clipped, where L = (size - 1) / 2 rounded down and R = size - 1 - L:
  *
