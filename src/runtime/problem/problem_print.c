@@ -36,8 +36,12 @@ static text describe_tensor(const problem *p, int t) {
         return out;
     }
     ocellus_tensor expected = {.rank = -1};
-    if (field->shape)
-        field->shape->derive(p, &expected);
+    if (field->shape) {
+        // As the parser would, since a rule may take a free extent from the tensor itself.
+        problem without = *p;
+        without.present &= ~BIT(t);
+        field->shape->derive(&without, &expected);
+    }
     bool needs_shape = !geometry_same_shape(tensor, &expected);
     if (needs_shape || tensor->dtype != problem_default_type(p, t))
         text_add(&out, "%s", dtype_name(tensor->dtype));
