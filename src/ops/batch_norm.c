@@ -28,6 +28,10 @@ static void arrange(problem *p) {
                            });
 }
 
+static unsigned unwritten(const problem *p) {
+    return p->scalars[TRAINING] == 0 ? BIT(RUNNING_MEAN) | BIT(RUNNING_VARIANCE) : 0;
+}
+
 extern const kernel_source channel_norm_source;
 
 const descriptor batch_norm_descriptor = {
@@ -53,6 +57,7 @@ const descriptor batch_norm_descriptor = {
     .primary = X,
     .check = check,
     .arrange = arrange,
+    .unwritten = unwritten,
     .variants = channel_norm_variants,
 };
 

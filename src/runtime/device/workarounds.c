@@ -11,6 +11,8 @@
 //               cl/ops/gather.cl makes a single unsigned one.
 //   Mesa 22.3   never takes the first branch of `?:` if the condition is a vector that was widened
 //               to 64 bits. So such a condition is compared with 0 first.
+//   Mesa 22.3   keeps all cursors in memory after `at = f(at)`, and then compiles for minutes. So
+//               such a result gets a variable of its own.
 //   Mesa 25.0   may miscompile a loop with a constant count that copies a cursor. So the last
 //               loop of team_per_column counts the rows that exist.
 //   PoCL 3.1    may miscompile a loop with barriers whose body ends in a branch that only some

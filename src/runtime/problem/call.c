@@ -8,7 +8,7 @@
 
 static ocellus_status check_access(const problem *call, int t, cl_mem_flags flags) {
     const tensor_field *field = &call->op->tensors[t];
-    if ((field->role & OUTPUT) && (flags & CL_MEM_READ_ONLY))
+    if ((flags & CL_MEM_READ_ONLY) && problem_writes(call, t))
         return INVALID("%s is written, but its buffer is CL_MEM_READ_ONLY", field->name);
     if ((flags & CL_MEM_WRITE_ONLY) && problem_reads(call, t))
         return INVALID("%s is read, but its buffer is CL_MEM_WRITE_ONLY", field->name);
@@ -61,7 +61,7 @@ ocellus_status call_check_buffers(cl_context context, problem *call) {
         }
         TRY(buffer_check(context, field->name, &call->tensors[t], &facts[t]));
         TRY(check_access(call, t, facts[t].flags));
-        if (field->role & OUTPUT)
+        if (problem_writes(call, t))
             TRY(constants_admit_write(field->name, &call->tensors[t], &facts[t]));
         if (field->may_be_packed && constants_cover(&call->tensors[t], &facts[t]))
             call->constant |= BIT(t);

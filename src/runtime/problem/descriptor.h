@@ -156,6 +156,9 @@ typedef struct descriptor {
     // Optional. BIT(index) of each input that the formula does not read with these scalars.
     unsigned (*unread)(const problem *p);
 
+    // Optional. BIT(index) of each IN_PLACE tensor that is only read with these scalars.
+    unsigned (*unwritten)(const problem *p);
+
     // Optional. The tuner makes smaller problems by cutting all extents to a limit. If that breaks
     // a rule between the tensors without a shape rule, this cuts them further until it holds.
     void (*mend_shapes)(problem *p);
