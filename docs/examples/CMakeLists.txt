@@ -12,5 +12,5 @@ endforeach()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-add_executable(gpt2 gpt2/checkpoint.c gpt2/main.c gpt2/model.c gpt2/sequence.c)
+add_executable(gpt2 common/checkpoint.c gpt2/main.c gpt2/model.c gpt2/sequence.c)
 target_link_libraries(gpt2 PRIVATE ocellus::ocellus PkgConfig::JANSSON)

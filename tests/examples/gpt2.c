@@ -1,6 +1,5 @@
 // The GPT-2 example on a tiny model with random weights, against a network of scalar references.
-#include "support/shell.h"
-#include "tune/catalog.h"
+#include "tiny_model.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -11,40 +10,18 @@ enum { PROMPT_LENGTH = 9, GENERATED = 12, LENGTH = PROMPT_LENGTH + GENERATED };
 #define PROMPT "5 100 0 17 17 64 3 88 41"
 #define GPT2 "gpt2 --tokens 12 model " PROMPT
 
-typedef struct named_weight {
-    char name[32];
-    host_tensor tensor;
-} named_weight;
-
-static named_weight weights[4 + 12 * LAYERS];
-static int weight_count;
-
-// Handed out once, and never given back.
-static float memory[1 << 18];
-static float *unused_memory = memory;
-
 static host_tensor matrix(int64_t rows, int64_t columns) {
-    host_tensor made = {NULL, (char *)unused_memory, OCELLUS_F32, 2, {rows, columns}, {columns, 1}};
-    unused_memory += rows * columns;
-    REQUIRE(unused_memory <= memory + COUNT_OF(memory), "the model is too large");
-    return made;
+    return zeros(SHAPE(rows, columns));
 }
 
-// With no rows, a vector. Halves hold the values exactly, so both types of weights give one result.
-static void add_weight(const char *name, int64_t rows, int64_t columns, double center) {
-    static uint64_t state;
-    named_weight *added = &weights[weight_count++];
-    snprintf(added->name, sizeof added->name, "%s", name);
-    added->tensor = matrix(larger(rows, 1), columns);
-    if (rows == 0)
-        added->tensor = host_line(&added->tensor, 1, 0);
-    for (int64_t i = 0; i < host_count(&added->tensor); i++)
-        host_set(&added->tensor, i, center + (double)(draw_below(&state, 513) - 256) / 1024);
+// With no rows, a vector.
+static void add_matrix(const char *name, int64_t rows, int64_t columns, double center) {
+    add_weight(name, rows > 0 ? matrix(rows, columns) : zeros(SHAPE(columns)), center);
 }
 
 static void add_affine(const char *prefix, int64_t inputs, int64_t outputs) {
-    add_weight(format("%s.weight", prefix).chars, inputs, outputs, inputs == 0);
-    add_weight(format("%s.bias", prefix).chars, 0, outputs, 0);
+    add_matrix(format("%s.weight", prefix).chars, inputs, outputs, inputs == 0);
+    add_matrix(format("%s.bias", prefix).chars, 0, outputs, 0);
 }
 
 static void make_weights(void) {
@@ -53,8 +30,8 @@ static void make_weights(void) {
         int inputs, outputs;
     } parts[] = {{"ln_1", 0, 1}, {"attn.c_attn", 1, 3}, {"attn.c_proj", 1, 1},
                  {"ln_2", 0, 1}, {"mlp.c_fc", 1, 4},    {"mlp.c_proj", 4, 1}};
-    add_weight("wte.weight", VOCABULARY, WIDTH, 0);
-    add_weight("wpe.weight", POSITIONS, WIDTH, 0);
+    add_matrix("wte.weight", VOCABULARY, WIDTH, 0);
+    add_matrix("wpe.weight", POSITIONS, WIDTH, 0);
     for (int layer = 0; layer < LAYERS; layer++)
         for (int i = 0; i < COUNT_OF(parts); i++)
             add_affine(format("h.%d.%s", layer, parts[i].name).chars,
@@ -62,49 +39,15 @@ static void make_weights(void) {
     add_affine("ln_f", 0, WIDTH);
 }
 
-static json_t *make_index(const char *prefix) {
-    json_t *index = json_object();
-    for (const named_weight *w = weights; w < weights + weight_count; w++) {
-        const int64_t *shape = w->tensor.shape;
-        json_int_t begin = w->tensor.data - (char *)memory;
-        json_object_set_new(index, format("%s%s", prefix, w->name).chars,
-                            json_pack("{s:s, s:o, s:[I, I]}", "dtype", "F32", "shape",
-                                      json_pack(w->tensor.rank == 1 ? "[I]" : "[I, I]",
-                                                (json_int_t)shape[0], (json_int_t)shape[1]),
-                                      "data_offsets", begin, begin + 4 * host_count(&w->tensor)));
-    }
-    return index;
-}
-
 static void write_model(const char *prefix) {
     make_weights();
-    RUN(0, "mkdir model");
-    write_file(
-        "model/config.json",
+    save_model(
         format(
             "{\"model_type\": \"gpt2\", \"vocab_size\": %d, \"n_positions\": %d, \"n_embd\": %d, "
             "\"n_head\": %d, \"n_layer\": %d, \"layer_norm_epsilon\": 1e-3, \"n_inner\": null}",
             VOCABULARY, POSITIONS, WIDTH, HEADS, LAYERS)
-            .chars);
-    char *index = json_dumps(make_index(prefix), JSON_COMPACT);
-    FILE *file = fopen("model/model.safetensors", "wb");
-    fwrite(&(uint64_t){strlen(index)}, sizeof(uint64_t), 1, file);
-    fputs(index, file);
-    fwrite(memory, sizeof(float), (size_t)(unused_memory - memory), file);
-    ck_assert_int_eq(fclose(file), 0);
-    free(index);
-}
-
-static host_tensor named(const char *name, host_tensor tensor) {
-    tensor.name = name;
-    return tensor;
-}
-
-static host_tensor weight(const char *field, const char *prefix, const char *suffix) {
-    const named_weight *w = weights;
-    while (strcmp(w->name, format("%s.%s", prefix, suffix).chars) != 0)
-        REQUIRE(++w < weights + weight_count, "there is no %s.%s", prefix, suffix);
-    return named(field, w->tensor);
+            .chars,
+        prefix);
 }
 
 static void store_expected(void *listener, const host_tensor *output, int64_t index,
@@ -234,9 +177,6 @@ TEST(nothing_compiles_after_the_first_token) {
     LACKS(RUN(0, "ocellus-autotune check --workload work").out, "skipped  ");
 }
 
-#define EDIT_CONFIG(edit) "sed -i 's/" edit "/' model/config.json"
-#define EDIT_INDEX(edit) "LC_ALL=C sed -i '1s/" edit "/' model/model.safetensors"
-
 static const char *const mistakes[][3] = {
     {"truncate -s -4 model/*.safetensors", "", "is truncated: it ends before ln_f.bias does"},
     {"truncate -s 100 model/*.safetensors", "", "is truncated within its index"},
@@ -247,6 +187,12 @@ static const char *const mistakes[][3] = {
     {EDIT_INDEX("F32/I32"), "", "wte.weight is I32, but must be F32, F16 or BF16"},
     {EDIT_INDEX("F32/F16"), "", "the offsets of wte.weight do not fit its shape"},
     {EDIT_INDEX("dtype\":/dtype\","), "", "has a damaged index"},
+    {EDIT_INDEX("wpe.weight/wte.weight"), "", "duplicate object key near '\"wte.weight\"'"},
+    {EDIT_INDEX("h.0.attn.c_attn.weight/transformer.wpe.weight"), "",
+     "has both wpe.weight and transformer.wpe.weight"},
+    {EDIT_INDEX("\\[19392,/[19388,"), "", "wpe.weight overlaps wte.weight"},
+    {EDIT_INDEX("\\[0,19392/[0,99392"), "", "wpe.weight overlaps wte.weight"},
+    {EDIT_INDEX("\\[0,19392/[19392,0"), "", "wte.weight has no valid data_offsets"},
     {EDIT_CONFIG("embd\": 48/embd\": 96"), "",
      "wte.weight has shape [101, 48], but config.json needs [101, 96]"},
     {EDIT_CONFIG("n_layer\": 2/n_layer\": 3"), "", "has no h.2.ln_1."},

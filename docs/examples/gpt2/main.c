@@ -1,5 +1,5 @@
 // Continues a text with GPT-2. It takes and prints token ids; generate.py turns those into text.
-#include "fail.h"
+#include "../common/fail.h"
 #include "sequence.h"
 
 #include <getopt.h>
@@ -21,15 +21,6 @@ typedef struct settings {
     ocellus_dtype dtype;
     FILE *logits;
 } settings;
-
-static int64_t read_whole(const char *what, const char *word, int64_t least, int64_t most) {
-    char *end = NULL;
-    int64_t value = strtoll(word, &end, 10);
-    if (end == word || *end || value < least || value > most)
-        FAIL("%s is \"%s\", but must be a whole number from %" PRId64 " to %" PRId64, what, word,
-             least, most);
-    return value;
-}
 
 static double read_temperature(const char *word) {
     char *end = NULL;
@@ -85,9 +76,7 @@ static double seconds(void) {
 // The prompt fills the start of the text, and zeros the rest.
 static void write_prompt(const sequence *s, char **words, int64_t count) {
     size_t capacity = (size_t)s->tokens.shape[0];
-    int32_t *tokens = calloc(capacity, sizeof *tokens);
-    if (!tokens)
-        FAIL("out of memory");
+    int32_t *tokens = must_allocate((int64_t)capacity, sizeof *tokens);
     for (int64_t i = 0; i < count; i++)
         tokens[i] = (int32_t)read_whole("a token", words[i], 0, s->model->vocabulary - 1);
     must(ocellus_tensor_write(s->ctx, &s->tokens, tokens, capacity * sizeof *tokens));

@@ -1,7 +1,7 @@
 #include "model.h"
 
-#include "checkpoint.h"
-#include "fail.h"
+#include "../common/checkpoint.h"
+#include "../common/fail.h"
 
 #include <inttypes.h>
 
@@ -76,13 +76,13 @@ static affine load_affine(const checkpoint *from, int64_t layer, const char *par
 
 model model_load(ocellus_context *ctx, const char *folder, ocellus_dtype dtype) {
     checkpoint from = checkpoint_open(ctx, folder);
+    from.optional_prefix = "transformer."; // A model that was saved with its head has it.
     model m = read_config(&from);
     char beyond[64];
     snprintf(beyond, sizeof beyond, "h.%" PRId64 ".ln_1.weight", m.layers);
     if (checkpoint_has(&from, beyond))
         FAIL("%s has more layers than the %" PRId64 " of config.json", from.path, m.layers);
-    if (!(m.blocks = calloc((size_t)m.layers, sizeof *m.blocks)))
-        FAIL("out of memory");
+    m.blocks = must_allocate(m.layers, sizeof *m.blocks);
     m.token_embeddings = load(&from, "wte", ".weight", dtype, m.vocabulary, m.width);
     m.position_embeddings = load(&from, "wpe", ".weight", OCELLUS_F32, m.positions, m.width);
     for (int64_t i = 0; i < m.layers; i++) {

@@ -1,6 +1,6 @@
 #include "sequence.h"
 
-#include "fail.h"
+#include "../common/fail.h"
 
 static ocellus_tensor create_matrix(ocellus_context *ctx, int64_t rows, int64_t columns) {
     ocellus_tensor tensor;

@@ -1,5 +1,5 @@
 #include "bridge.h"
-#include "gpt2/fail.h"
+#include "common/fail.h"
 #include "gpt2/sequence.h"
 
 struct language_model {
@@ -9,9 +9,7 @@ struct language_model {
 
 language_model *gpt2_open(ocellus_context *ctx, const char *folder, const int32_t *tokens,
                           int64_t count, int64_t capacity) {
-    language_model *m = malloc(sizeof *m);
-    if (!m)
-        FAIL("out of memory");
+    language_model *m = must_allocate(1, sizeof *m);
     m->weights = model_load(ctx, folder, OCELLUS_F32);
     m->text = sequence_create(ctx, &m->weights, capacity, count);
     ocellus_tensor prompt;
