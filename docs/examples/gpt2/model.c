@@ -62,6 +62,8 @@ static ocellus_tensor load(const checkpoint *from, const char *prefix, const cha
     else
         must(ocellus_tensor_create(from->ctx, OCELLUS_F32, 1, &columns, &tensor));
     checkpoint_read(from, name, &tensor);
+    if (rows > 0)
+        must(ocellus_tensor_set_constant(from->ctx, &tensor, 1));
     return tensor;
 }
 

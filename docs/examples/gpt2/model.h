@@ -21,6 +21,6 @@ typedef struct model {
     affine final_norm;
 } model;
 
-// The matrices get `dtype`, and all that is small gets f32.
+// The matrices get `dtype` and are constant, and all that is small gets f32.
 model model_load(ocellus_context *ctx, const char *folder, ocellus_dtype dtype);
 void model_release(model *m);
