@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Compares Ocellus with PyTorch, oneDNN and CLBlast. --help lists the options, and docs/figures.md
-# has the method. It installs the peers under build/, some 7 GB.
+# Compares Ocellus with PyTorch, oneDNN and other libraries. --help lists the options, and
+# docs/figures.md has the method. It installs the peers under build/, some 7 GB.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 

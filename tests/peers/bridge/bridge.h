@@ -37,3 +37,11 @@ EXPORTED void gpt2_close(language_model *m);
 
 // Runs `count` tokens from `position` on, and returns the likeliest next one.
 EXPORTED int32_t gpt2_next(language_model *m, int64_t position, int64_t count);
+
+// The ResNet example with a batch of RGB images, whose pixels are channels-last.
+typedef struct image_model image_model;
+
+EXPORTED image_model *resnet_open(ocellus_context *ctx, const char *folder, const float *pixels,
+                                  int64_t batch, int64_t height, int64_t width);
+EXPORTED void resnet_close(image_model *m);
+EXPORTED void resnet_classify(image_model *m, float *logits);

@@ -55,16 +55,20 @@ static json_t *describe_tensor(const fixture *f, const host_tensor *tensor) {
                      problem_reads(&f->call, t), "written", problem_writes(&f->call, t));
 }
 
+static json_t *describe_value(const scalar_field *field, double value) {
+    if (field->words && field->words != flag_words)
+        return json_string(field->words[(int)value]);
+    return field->kind == INTEGER ? json_integer((json_int_t)value) : json_real(value);
+}
+
 static json_t *describe_scalars(const problem *p) {
     json_t *scalars = json_object();
     for (EACH_SCALAR(s, p->op)) {
         const scalar_field *field = &p->op->scalars[s];
-        double value = p->scalars[s];
-        bool is_named = field->words && field->words != flag_words;
-        json_object_set_new(scalars, field->name,
-                            is_named                 ? json_string(field->words[(int)value])
-                            : field->kind == INTEGER ? json_integer((json_int_t)value)
-                                                     : json_real(value));
+        json_t *value = field->length > 0 ? json_array() : describe_value(field, p->scalars[s]);
+        for (int i = 0; i < field->length; i++)
+            json_array_append_new(value, describe_value(field, p->scalars[s + i]));
+        json_object_set_new(scalars, field->name, value);
     }
     return scalars;
 }

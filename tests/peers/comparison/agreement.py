@@ -6,11 +6,17 @@ import torch
 TOLERANCES = {torch.float32: 1e-4, torch.float16: 4e-3, torch.bfloat16: 3e-2}
 
 
+def greatest_magnitude(tensor):
+    return torch.maximum(tensor.amax(), -tensor.amin())
+
+
 def error_of_values(ours, theirs):
     if not ours.is_floating_point():
         return 0 if torch.equal(ours, theirs) else float("inf")
     tolerance = TOLERANCES[ours.dtype]
-    ours, theirs = ours.float(), theirs.float()
+    ours, theirs = ours.float(), theirs.float().reshape(ours.shape)
+    if (error := greatest_magnitude(ours - theirs)).isfinite():
+        return error / (tolerance * greatest_magnitude(ours))
     if not torch.equal(ours.isfinite(), theirs.isfinite()):
         return float("inf")
     largest = ours.nan_to_num(0, 0, 0).abs_().max()

@@ -2,7 +2,7 @@
 
 import ctypes
 import os
-from ctypes import byref, c_int, c_int64, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
 
 # Before PyTorch, whose older C++ library it could not share.
 library = ctypes.CDLL(os.environ["ONEDNN_LIBRARY"])
@@ -16,14 +16,15 @@ import torch
 TYPES = {torch.float16: 1, torch.bfloat16: 2, torch.float32: 3}
 CPU = IN_ORDER = 1
 UNIMPLEMENTED = 3
-ARGUMENT_LAYOUT = 0xFF
-ANY, CHANNELS_BY_16, CHANNELS_BY_8 = 0x1, 0x4E, 0x66
+IMPLEMENTATION, ARGUMENT_LAYOUT = 8, 0xFF
+ANY, NCHW, CHANNELS_LAST, CHANNELS_BY_16, CHANNELS_BY_8 = 0x1, 0x5, 0x16, 0x4E, 0x66
 TRAINING, INFERENCE, BACKWARD = 0x40, 0x60, 0x80
 ARGUMENTS = {
     "src": 0x1,
     "src_1": 0x2,
     "dst": 0x11,
     "weights": 0x21,
+    "bias": 0x29,
     "mean": 0x31,
     "variance": 0x32,
     "scale": 0x33,
@@ -31,6 +32,7 @@ ARGUMENTS = {
     "workspace": 0x40,
     "diff_src": 0x81,
     "diff_dst": 0x91,
+    "diff_weights": 0xA1,
     "diff_scale": 0xFF,
     "diff_shift": 0x100,
     "first": 0x400,
@@ -65,11 +67,10 @@ def layout(tensor, tag=None):
     """The tensor's own layout, or its shape and type in the layout that a tag names."""
     if tensor.dtype not in TYPES:
         raise NotImplementedError(tensor.dtype)
-    extents = c_int64 * 12
-    common = tensor.ndim, extents(*tensor.shape), TYPES[tensor.dtype]
+    common = tensor.ndim, integers(tensor.shape), TYPES[tensor.dtype]
     if tag:
         return create("memory_desc_create_with_tag", *common, tag)
-    return create("memory_desc_create_with_strides", *common, extents(*tensor.stride()))
+    return create("memory_desc_create_with_strides", *common, integers(tensor.stride()))
 
 
 def describe(kind, *arguments, suffix=""):
@@ -79,6 +80,17 @@ def describe(kind, *arguments, suffix=""):
 def layout_for(description, argument):
     query = library.dnnl_primitive_desc_query_md
     return c_void_p(query(description, ARGUMENT_LAYOUT, ARGUMENTS[argument]))
+
+
+def implementation(description):
+    """The kernel's name, such as "jit:avx512_core"."""
+    name = c_char_p()
+    call("primitive_desc_query", description, IMPLEMENTATION, 0, byref(name))
+    return name.value.decode()
+
+
+def integers(values):
+    return (c_int64 * 12)(*values)
 
 
 class Memory:
@@ -110,6 +122,9 @@ class Primitive:
     def __call__(self):
         call("primitive_execute", self.handle, stream, len(self.arguments), self.arguments)
         call("stream_wait", stream)
+
+    def __del__(self, destroy=library.dnnl_primitive_destroy):
+        destroy(getattr(self, "handle", None))
 
 
 def reorder(source, destination):

@@ -11,7 +11,7 @@ CALLS_PER_WAIT = 10
 
 
 class GpuComparison:
-    def __init__(self, torch_device):
+    def __init__(self, torch_device, pace):
         self.device = torch.device(torch_device)
         count = torch.cuda.device_count()
         if self.device.type == "cuda" and (self.device.index or 0) >= count:
@@ -20,7 +20,10 @@ class GpuComparison:
                 f"The number of CUDA devices that it finds is {count}."
             )
         torch.set_float32_matmul_precision("highest")  # No TF32.
-        self.rules = Rules({"PyTorch": pytorch}, self.device, CALLS_PER_WAIT, with_clblast=False)
+        torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cudnn.benchmark = True  # cuDNN times its algorithms for each shape.
+        peers = {"PyTorch": pytorch}
+        self.rules = Rules(peers, self.device, CALLS_PER_WAIT, with_clblast=False, pace=pace)
 
     def describe(self, device):
         """Exits unless PyTorch's device is of the same kind as this OpenCL device."""

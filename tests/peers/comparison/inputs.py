@@ -11,6 +11,8 @@ def fill_inputs(operator, scalars, inputs):
         tensor.copy_(torch.randn(tensor.shape))
     if scalars.get("function") == "log":
         inputs["x"].abs_().add_(0.01)
+    if "running_variance" in inputs:
+        inputs["running_variance"].abs_().add_(0.5)
     if operator == "softmax_backward":
         inputs["y"].copy_(inputs["y"].softmax(scalars["axis"]))
     if "rstd" in inputs:

@@ -1,4 +1,4 @@
-"""Compares Ocellus with PyTorch, oneDNN and CLBlast. ../compare.sh sets up what this needs.
+"""Compares Ocellus with PyTorch, oneDNN and others. ../compare.sh sets up what this needs.
 
 With --torch-device it also runs by itself, given PyTorch, NumPy and what the build has made.
 """
@@ -12,11 +12,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from gpu_problems import GPU_FAMILIES
-from problems import FAMILIES, family_of_each
+from problems import family_of_each
 from publish import publish, write_report
+from rounds import QUICK, THOROUGH
 from scores import progress_line
-from tables import setup_text
+from tables import families_for, setup_text
 
 ROOT = Path(__file__).resolve().parents[3]
 
@@ -45,11 +45,13 @@ def existing_file(text):
 def read_options():
     parser = argparse.ArgumentParser(prog="compare.sh", description=__doc__.split(". ")[0])
     add = parser.add_argument
+    add("--images", action="store_true", help="the image operators and ResNet, instead of the rest")
     add("--only", metavar="TEXT", action="append", help="only problems with this in them; repeats")
     add("--rounds", metavar="N", type=at_least(1), default=7, help="the default is 7")
     add("--tune", metavar="SECONDS", type=at_least(0), default=1500, help="1500; 0 skips tuning")
     add("--publish", action="store_true", help="also rewrite the manual's figures and the README's")
     add("--again", action="store_true", help="measure nothing, and report the last run again")
+    add("--resume", action="store_true", help="keep the last run's results, and add what it lacks")
     add(
         "--torch-device",
         metavar="DEVICE",
@@ -76,10 +78,10 @@ def choose_comparison(options):
     if options.torch_device:
         from gpu import GpuComparison
 
-        return GpuComparison(options.torch_device)
-    from cpu import CpuComparison
+        return GpuComparison(options.torch_device, QUICK if options.images else THOROUGH)
+    from cpu import CpuComparison, CpuImageComparison
 
-    return CpuComparison()
+    return CpuImageComparison() if options.images else CpuComparison()
 
 
 def describe_setup(comparison, options):
@@ -97,18 +99,39 @@ def describe_setup(comparison, options):
     }
 
 
+def outlives_failures(options):
+    return options.torch_device or options.images
+
+
 def tune(lines, options):
-    workload = "\n".join(line for line in lines if not line.startswith("gpt2"))
+    workload = "\n".join(line for line in lines if not line.startswith(("gpt2", "resnet50")))
     if options.tune and workload:
         command = options.autotune, "tune", "--workload", "-", "--budget", str(options.tune)
         tuner = subprocess.run(command, input=workload, text=True, check=False)
-        # The status 1 means that some problem failed, which a GPU's run reports in its turn.
-        if not (options.torch_device and tuner.returncode == 1):
+        # The status 1 means that some problem failed, which the run may report in its turn.
+        if not (outlives_failures(options) and tuner.returncode == 1):
             tuner.check_returncode()
 
 
-def measure(options):
-    families = GPU_FAMILIES if options.torch_device else FAMILIES
+def read_run(record):
+    if not record.exists():
+        sys.exit("There is no earlier run.")
+    return json.loads(record.read_text())
+
+
+def start_run(setup, options, record):
+    run = {"setup": setup, "images": options.images, "results": {}, "failures": {}}
+    if options.resume:
+        earlier = read_run(record)
+        if earlier["setup"] | {"date": setup["date"]} != setup:
+            sys.exit(f"The last run had another setup. {setup_text(earlier['setup'])}")
+        run["results"] = earlier["results"]
+    return run
+
+
+def measure(options, record):
+    """Rewrites the record after each problem, so that a run that is cut short can be resumed."""
+    families = families_for(options.torch_device, options.images)
     family_of = {
         line: family
         for line, family in family_of_each(families).items()
@@ -119,7 +142,8 @@ def measure(options):
     comparison = choose_comparison(options)
     from ours import Bridge  # This imports PyTorch.
 
-    run = {"setup": describe_setup(comparison, options), "results": {}, "failures": {}}
+    run = start_run(describe_setup(comparison, options), options, record)
+    family_of = {line: family for line, family in family_of.items() if line not in run["results"]}
     if options.torch_device:
         print(setup_text(run["setup"]), flush=True)
     tune(family_of, options)
@@ -129,25 +153,24 @@ def measure(options):
         try:
             run["results"][line] = comparison.compare(bridge, line, options.rounds, with_copy)
         except RuntimeError as error:
-            if not options.torch_device:
+            if not outlives_failures(options):
                 sys.exit(f"{line}: {error}")
             run["failures"][line] = str(error)
             print(f"{line}: {error}", file=sys.stderr)
         else:
             print(progress_line(line, run["results"][line]), flush=True)
-    return run
+        record.with_suffix(".new").write_text(json.dumps(run))
+        record.with_suffix(".new").replace(record)
 
 
 def main():
     options = read_options()
     folder = Path(os.environ.get("COMPARISON_FOLDER", ROOT / "build/comparison"))
     folder.mkdir(parents=True, exist_ok=True)
-    record = folder / "results.json"
+    record = folder / ("images.json" if options.images else "results.json")
     if not options.again:
-        record.write_text(json.dumps(measure(options)))
-    elif not record.exists():
-        sys.exit("There is no earlier run to report.")
-    run = json.loads(record.read_text())
+        measure(options, record)
+    run = read_run(record)
     print(write_report(run, folder))
     if run.get("failures"):
         sys.exit(1)

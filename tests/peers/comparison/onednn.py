@@ -3,14 +3,16 @@
 Primitives are made beforehand, and so are changes into the layouts that oneDNN prefers.
 """
 
+from contextlib import suppress
 from ctypes import c_float, c_int64, c_void_p
+from functools import partial
 
 import dnnl
-from dnnl import Memory, Primitive, describe, laid_out, layout
+from dnnl import Memory, Primitive, describe, integers, laid_out, layout
 from way import Way
 
 # From dnnl_types.h.
-USE_SCALE, USE_SHIFT, RMS_NORM = 0x2, 0x4, 0x20
+USE_GIVEN_STATISTICS, USE_SCALE, USE_SHIFT, RMS_NORM = 0x1, 0x2, 0x4, 0x20
 SOFTMAX = 0x30000  # The next is its logarithm.
 ACROSS_CHANNELS = 0xAFF
 UNARY = {
@@ -25,6 +27,14 @@ UNARY = {
 }
 BINARY = {"add": 0x1FFF0, "multiply": 0x1FFF1}
 REDUCE = {"max": 0x2FFF2, "sum": 0x2FFF4, "mean": 0x2FFF6}
+AUTOMATIC_CONVOLUTION = 0x3
+POOL = {"max": 0x1FF, "average": 0x3FF}  # The average leaves out the padding.
+RESIZE = {"nearest": 0x2FFF0, "linear": 0x2FFF1}
+
+HAS_WIDE_VECTORS = dnnl.torch.backends.cpu.get_cpu_capability() == "AVX512"
+CHANNELS_BY_VECTOR = dnnl.CHANNELS_BY_16 if HAS_WIDE_VECTORS else dnnl.CHANNELS_BY_8
+IMAGE_LAYOUTS = dnnl.CHANNELS_LAST, CHANNELS_BY_VECTOR, dnnl.NCHW
+CONVOLUTION_LAYOUTS = dnnl.CHANNELS_LAST, CHANNELS_BY_VECTOR
 
 
 def way(description, outputs, **arguments):
@@ -173,3 +183,109 @@ def matmul(a, b, c, **_):
         product = describe("matmul", layout(a), weights, None, layout(c))
         packed = laid_out(b, dnnl.layout_for(product, "weights"))
         yield way(product, {"c": c}, src=a, weights=packed, dst=c)
+
+
+def image_layout(tag, image):
+    """Beside blocks of channels, the kernels for a first layer want the picture in NCHW."""
+    return layout(image, dnnl.NCHW if tag == CHANNELS_BY_VECTOR and image.shape[1] == 3 else tag)
+
+
+def ways_by_layout(describe_in, output, moved, tags=IMAGE_LAYOUTS, **plain):
+    """A way for each layout of images that has a kernel other than the scalar reference.
+
+    `describe_in` takes the function that gives an image that layout. `output` is our name for the
+    result, oneDNN's, and its tensor. The `moved` inputs get the layouts that the kernel wants.
+    """
+    name, argument, tensor = output
+    for tag in tags:
+        with suppress(NotImplementedError):
+            description = describe_in(partial(image_layout, tag))
+            if dnnl.implementation(description).startswith("ref"):
+                continue
+            own = partial(dnnl.layout_for, description)
+            memories = {key: laid_out(given, own(key)) for key, given in moved.items()}
+            result = memories[argument] = Memory(own_layout=own(argument))
+            yield Way(Primitive(description, **memories, **plain), fetcher(name, result, tensor))
+
+
+def window_fields(stride, dilation, padding_before, padding_after, **_):
+    """oneDNN's dilation counts the gaps."""
+    gaps = [step - 1 for step in dilation]
+    return [integers(field) for field in (stride, gaps, padding_before, padding_after)]
+
+
+def by_group(weight, groups):
+    return weight.unflatten(0, (groups, -1)) if groups > 1 else weight
+
+
+def describe_convolution(purpose, image, x, weight, bias, y, fields):
+    layouts = image(x), layout(weight, dnnl.ANY), None if bias is None else layout(bias), image(y)
+    fields = AUTOMATIC_CONVOLUTION, *layouts, *window_fields(**fields)
+    return describe("convolution_forward", purpose, *fields)
+
+
+def convolution(x, weight, bias, y, groups, **fields):
+    weight = by_group(weight, groups)
+
+    def describe_in(image):
+        return describe_convolution(dnnl.INFERENCE, image, x, weight, bias, y, fields)
+
+    moved = {"src": x, "weights": weight}
+    return ways_by_layout(describe_in, ("y", "dst", y), moved, CONVOLUTION_LAYOUTS, bias=bias)
+
+
+def convolution_backward(dy, groups, x=None, weight=None, dx=None, dweight=None, **fields):
+    """For either dx or dweight."""
+    of_input = dx is not None
+    x, weight = (dx, by_group(weight, groups)) if of_input else (x, by_group(dweight, groups))
+
+    def describe_in(image):
+        forward = describe_convolution(dnnl.TRAINING, image, x, weight, None, dy, fields)
+        kind, no_bias = ("data", []) if of_input else ("weights", [None])
+        layouts = image(x), layout(weight, dnnl.ANY), *no_bias, image(dy)
+        rest = *window_fields(**fields), forward
+        return describe(f"convolution_backward_{kind}", AUTOMATIC_CONVOLUTION, *layouts, *rest)
+
+    if of_input:
+        output, moved = ("dx", "diff_src", dx), {"weights": weight}
+    else:
+        output, moved = ("dweight", "diff_weights", weight), {"src": x}
+    return ways_by_layout(describe_in, output, moved | {"diff_dst": dy}, CONVOLUTION_LAYOUTS)
+
+
+def pool(x, y, function, window, **fields):
+    stride, *rest = window_fields(**fields)
+
+    def describe_in(image):
+        fields = POOL[function], image(x), image(y), stride, integers(window), *rest
+        return describe("pooling_forward", dnnl.INFERENCE, *fields)
+
+    return ways_by_layout(describe_in, ("y", "dst", y), {"src": x})
+
+
+def batch_norm(x, weight, bias, running_mean, running_variance, y, training, epsilon, **_):
+    """In training it writes the batch's statistics, and keeps no running ones."""
+    purpose, flags = (dnnl.TRAINING, 0) if training else (dnnl.INFERENCE, USE_GIVEN_STATISTICS)
+
+    def describe_in(image):
+        fields = image(x), image(y), epsilon, flags | USE_SCALE | USE_SHIFT
+        return describe("batch_normalization_forward", purpose, *fields)
+
+    vectors = {"scale": weight, "shift": bias, "mean": running_mean, "variance": running_variance}
+    return ways_by_layout(describe_in, ("y", "dst", y), {"src": x}, **vectors)
+
+
+def group_norm(x, weight, bias, y, groups, epsilon):
+    def describe_in(image):
+        fields = image(x), image(y), c_int64(groups), epsilon, USE_SCALE | USE_SHIFT
+        return describe("group_normalization_forward", dnnl.INFERENCE, *fields)
+
+    return ways_by_layout(describe_in, ("y", "dst", y), {"src": x}, scale=weight, shift=bias)
+
+
+def resize(x, y, function, **_):
+    def describe_in(image):
+        fields = RESIZE[function], None, image(x), image(y)
+        return describe("resampling_forward", dnnl.INFERENCE, *fields)
+
+    return ways_by_layout(describe_in, ("y", "dst", y), {"src": x})

@@ -7,7 +7,7 @@ from functools import partial
 import torch
 from agreement import require_agreement
 from ours import Trial
-from rounds import batch, fastest_of, race
+from rounds import THOROUGH, Pace, batch, fastest_of, race
 
 
 @dataclass
@@ -18,6 +18,7 @@ class Rules:
     device: torch.device  # Where their tensors are.
     calls: int  # How many are enqueued before each wait.
     with_clblast: bool
+    pace: Pace = THOROUGH
 
 
 def checked_runs(peer, trial, expected, rules):
@@ -69,7 +70,7 @@ def compare_operator(bridge, line, rules, rounds, with_copy):
         field, expected = enter_ours(trial, rules.calls)
         for peer in rules.peers:
             if runs := checked_runs(peer, trial, expected, rules):
-                field[peer] = fastest_of(runs)
+                field[peer] = fastest_of(runs, rules.pace)
         if not field.keys() & rules.peers.keys():
             raise RuntimeError("no peer can run it")
         if rules.with_clblast:
@@ -78,7 +79,7 @@ def compare_operator(bridge, line, rules, rounds, with_copy):
             field |= enter_copy(trial, rules.calls)
         seconds = {
             name: [time / rules.calls for time in times]
-            for name, times in race(field, rounds).items()
+            for name, times in race(field, rounds, rules.pace).items()
         }
         if with_copy:
             seconds["copy"] = [time / trial.facts.copy_share for time in seconds["copy"]]

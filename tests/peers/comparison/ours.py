@@ -35,6 +35,9 @@ SIGNATURES = {
     "gpt2_open": (c_void_p, c_void_p, c_char_p, c_void_p, c_int64, c_int64),
     "gpt2_close": (None, c_void_p),
     "gpt2_next": (c_int32, c_void_p, c_int64, c_int64),
+    "resnet_open": (c_void_p, c_void_p, c_char_p, c_void_p, c_int64, c_int64, c_int64),
+    "resnet_close": (None, c_void_p),
+    "resnet_classify": (None, c_void_p, c_void_p),
 }
 
 

@@ -1,7 +1,7 @@
 """What is compared, and the targets.
 
 A target is for the geometric mean over a family's large problems, and none of those may be below
-0.7 of it. The others are published with them: they are small, or have no target.
+a share of it. The others are published with them: they are small, or have no target.
 """
 
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ class Family:
     large: list
     others: list
     shows_copy: bool = False  # Although no target is a share of one.
+    least_share: float = 0.7  # Of the target, for each large problem.
 
 
 def family_of_each(families):

@@ -3,13 +3,16 @@
 import re
 import sys
 
-from problems import FAMILIES
+from problems import family_of_each
 from tables import (
+    families_of,
     full_report,
     gpu_report,
     gpu_summary,
     guess_text,
     headline,
+    image_report,
+    image_summary,
     is_gpu_setup,
     target_table,
 )
@@ -23,9 +26,11 @@ def write_chart(run, path):
 
 def write_report(run, folder):
     """Returns its summary."""
-    page = folder / "comparison.md"
+    page = folder / ("images.md" if run.get("images") else "comparison.md")
     if is_gpu_setup(run["setup"]):
         report, summary = gpu_report(run), gpu_summary(run)
+    elif run.get("images"):
+        report, summary = image_report(run), image_summary(run)
     else:
         results = run["results"]
         report, summary = full_report(run), f"{target_table(results)}\n\n{guess_text(results)}"
@@ -34,8 +39,8 @@ def write_report(run, folder):
     return f"\n{summary}\n\nThe whole report is {page}"
 
 
-def replace_block(page, text):
-    marks = r"(<!-- compare.sh writes from here -->\n).*(<!-- to here -->)"
+def replace_block(page, text, writer="compare.sh"):
+    marks = rf"(<!-- {writer} writes from here -->\n).*?(<!-- to here -->)"
     new, count = re.subn(
         marks, lambda found: f"{found[1]}\n{text}\n\n{found[2]}", page.read_text(), flags=re.DOTALL
     )
@@ -45,8 +50,11 @@ def replace_block(page, text):
 
 
 def publish(run, root):
-    if any(line not in run["results"] for f in FAMILIES for line in f.large + f.others):
+    if any(line not in run["results"] for line in family_of_each(families_of(run))):
         sys.exit("The last run left out some problems, so it cannot be published.")
+    if run.get("images"):
+        replace_block(root / "docs/figures.md", image_summary(run), "compare.sh --images")
+        return
     replace_block(root / "docs/figures.md", full_report(run))
     replace_block(root / "README.md", headline(run))
     write_chart(run, root / "docs/comparison.svg")

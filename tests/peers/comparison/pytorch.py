@@ -4,6 +4,8 @@ Several of PyTorch's `out=` forms allocate and then copy, so where that may be s
 competes as well.
 """
 
+from functools import partial
+
 import torch
 from torch.nn import functional
 from way import Way
@@ -179,3 +181,60 @@ def attention(q, k, v, causal, **_):
     with torch.nn.attention.sdpa_kernel(torch.nn.attention.SDPBackend.FLASH_ATTENTION):
         attend()
     yield one("y", attend)
+
+
+def convolution_fields(stride, padding_before, dilation, **_):
+    """For two spatial axes, each padded alike at both ends."""
+    return stride[:2], padding_before[:2], dilation[:2]
+
+
+def convolution(x, weight, groups, bias=None, **fields):
+    stride, padding, dilation = convolution_fields(**fields)
+    for laid in layouts_of_images(x, weight):
+        yield one("y", partial(functional.conv2d, *laid, bias, stride, padding, dilation, groups))
+    if x.is_cpu and x.dtype == torch.float32:
+        # These are the calls that torch.compile makes for a frozen model.
+        mkldnn, window = torch.ops.mkldnn, (padding, stride, dilation, groups)
+        x = x.contiguous(memory_format=torch.channels_last)
+        packed = mkldnn._reorder_convolution_weight(weight, *window, x.shape)
+        convolve = mkldnn._convolution_pointwise.default
+        yield one("y", partial(convolve, x, packed, bias, *window, "none", [], ""))
+
+
+def convolution_backward(dy, groups, x=None, weight=None, dx=None, dweight=None, **fields):
+    """For either dx or dweight. PyTorch takes only the shape from that output."""
+    name, index, tensors = ("dweight", 1, (x, dweight)) if dx is None else ("dx", 0, (dx, weight))
+    wanted = [index == output for output in range(3)]
+    rest = None, *convolution_fields(**fields), False, [0, 0], groups, wanted
+    for laid in layouts_of_images(dy, *tensors):
+        yield one(name, lambda laid=laid: aten.convolution_backward.default(*laid, *rest)[index])
+
+
+def ways_by_layout(compute, x):
+    for (laid,) in layouts_of_images(x):
+        yield one("y", partial(compute, laid))
+
+
+def pool(x, y, function, window, stride, padding_before, **_):
+    """An average must be over the whole image."""
+
+    def compute(x):
+        if function == "max":
+            return functional.max_pool2d(x, window[:2], stride[:2], padding_before[:2])
+        return functional.adaptive_avg_pool2d(x, y.shape[2:])
+
+    return ways_by_layout(compute, x)
+
+
+def batch_norm(x, weight, bias, running_mean, running_variance, training, momentum, epsilon, **_):
+    rest = running_mean, running_variance, weight, bias, bool(training), momentum, epsilon
+    return ways_by_layout(lambda x: functional.batch_norm(x, *rest), x)
+
+
+def group_norm(x, weight, bias, groups, epsilon, **_):
+    return ways_by_layout(lambda x: functional.group_norm(x, groups, weight, bias, epsilon), x)
+
+
+def resize(x, y, function, **_):
+    mode = {"nearest": "nearest-exact", "linear": "bilinear"}[function]
+    return ways_by_layout(lambda x: functional.interpolate(x, y.shape[2:], mode=mode), x)

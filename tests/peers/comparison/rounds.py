@@ -2,8 +2,16 @@
 
 import time
 from statistics import median
+from typing import NamedTuple
 
-TURN_SECONDS = 0.04
+
+class Pace(NamedTuple):
+    turn_seconds: float
+    heat_rounds: int
+
+
+THOROUGH, QUICK = Pace(0.04, 2), Pace(0.008, 1)
+LONG_CALL_SECONDS = 0.2
 
 
 def wait_until_idle():
@@ -32,19 +40,19 @@ def seconds_of(run):
     return time.perf_counter() - start
 
 
-def take_turn(run):
+def take_turn(run, pace):
     """A first call wakes the threads and fills the cache. That matters little to a long one."""
     wait_until_idle()
     first = seconds_of(run)
-    if first > 5 * TURN_SECONDS:
+    if first > LONG_CALL_SECONDS:
         return first
     times = [seconds_of(run)]
-    while sum(times) < TURN_SECONDS:
+    while sum(times) < pace.turn_seconds:
         times.append(seconds_of(run))
     return median(times)
 
 
-def race(contenders, rounds):
+def race(contenders, rounds, pace=THOROUGH):
     """The seconds of each contender in each round.
 
     After the third, one that takes over a second and is five times the fastest sits out.
@@ -54,17 +62,18 @@ def race(contenders, rounds):
         for name in list(contenders)[:: -1 if number % 2 else 1]:
             fastest = min(min(times, default=1) for times in seconds.values())
             if number < 3 or min(seconds[name]) < max(1, 5 * fastest):
-                seconds[name].append(take_turn(contenders[name]))
+                seconds[name].append(take_turn(contenders[name], pace))
     return seconds
 
 
-def fastest_of(runs):
+def fastest_of(runs, pace=THOROUGH):
     """Settles a heat between one library's ways."""
     if len(runs) == 1:
         return runs[0]
     field = dict(enumerate(runs))
     for _ in range(2):
-        best = {number: min(times) for number, times in race(field, 2).items()}
+        heat = race(field, pace.heat_rounds, pace)
+        best = {number: min(times) for number, times in heat.items()}
         field = {
             number: field[number] for number in best if best[number] < 1.3 * min(best.values())
         }

@@ -7,7 +7,7 @@ from problems import BEST, Family
 from rounds import speedup
 
 PEERS = "PyTorch", "oneDNN", "CLBlast"
-LEAST_SHARE_OF_TARGET = 0.7
+IMAGE_PEERS = "PyTorch", "oneDNN", "tinygrad", "ONNX Runtime"
 SLOWEST_GUESS = 1.2
 
 
@@ -54,7 +54,7 @@ class Score:
     def verdict(self):
         if self.mean < self.target:
             return "Missed"
-        low = sum(ratio < LEAST_SHARE_OF_TARGET * self.target for ratio in self.ratios)
+        low = sum(ratio < self.family.least_share * self.target for ratio in self.ratios)
         return f"Missed on {low} of {len(self.ratios)} shapes" if low else "Met"
 
 

@@ -4,8 +4,25 @@ import textwrap
 from statistics import geometric_mean
 
 from gpu_problems import GPU_FAMILIES, GPU_SLOWEST_GUESS
-from problems import FAMILIES, family_of_each
-from scores import PEERS, SLOWEST_GUESS, guess_ratio, guess_ratios, milliseconds, ratio, scores
+from image_problems import (
+    BATCHES,
+    GPU_IMAGE_FAMILIES,
+    IMAGE_FAMILIES,
+    RELAXED,
+    batch_of,
+    whole_resnet,
+)
+from problems import BEST, FAMILIES, family_of_each
+from scores import (
+    IMAGE_PEERS,
+    PEERS,
+    SLOWEST_GUESS,
+    guess_ratio,
+    guess_ratios,
+    milliseconds,
+    ratio,
+    scores,
+)
 
 
 def table(headings, rows):
@@ -24,6 +41,16 @@ def figure(value):
 
 def is_gpu_setup(setup):
     return "torch_device" in setup
+
+
+def families_for(on_gpu, images):
+    if images:
+        return GPU_IMAGE_FAMILIES if on_gpu else IMAGE_FAMILIES
+    return GPU_FAMILIES if on_gpu else FAMILIES
+
+
+def families_of(run):
+    return families_for(is_gpu_setup(run["setup"]), run.get("images"))
 
 
 def setup_text(setup):
@@ -61,18 +88,20 @@ def guess_text(results):
     )
 
 
-def problem_table(results, families=FAMILIES, peers=PEERS):
+def problem_table(results, families=FAMILIES, peers=(*PEERS, "copy")):
     rows = [
         [
             f"`{line}`" + ("" if line in family.large else " †"),
             figure(milliseconds(result)),
-            *(figure(ratio(result, rival)) for rival in (*peers, "copy")),
+            *(figure(ratio(result, rival)) for rival in peers),
             figure(guess_ratio(result)),
         ]
         for line, family in family_of_each(families).items()
         if (result := results.get(line))
     ]
-    return table(["Problem", "ms", *peers, "Copy", "Guess"], rows)
+    return table(
+        ["Problem", "ms", *(peer.replace("copy", "Copy") for peer in peers), "Guess"], rows
+    )
 
 
 def full_report(run):
@@ -88,21 +117,60 @@ def full_report(run):
     return "\n\n".join(parts)
 
 
+def failure_notes(run):
+    return [f"Failed, and in no mean: `{line}`: {why}" for line, why in run["failures"].items()]
+
+
 def gpu_summary(run):
     results, more_rows = run["results"], []
     if ratios := guess_ratios(results):
         name = f"The guess's time, on {len(ratios)} of {len(results)} problems"
         verdict = "Met" if geometric_mean(ratios) <= GPU_SLOWEST_GUESS else "Missed"
         more_rows = [target_row(name, "tuned", ratios, f"{GPU_SLOWEST_GUESS} at most", verdict)]
-    parts = [setup_text(run["setup"]), target_table(results, GPU_FAMILIES, more_rows)]
+    parts = [setup_text(run["setup"]), target_table(results, families_of(run), more_rows)]
     if not ratios:
         parts.append("No problem was tuned.")
-    parts += [f"Failed, and in no mean: `{line}`: {why}" for line, why in run["failures"].items()]
-    return "\n\n".join(parts)
+    return "\n\n".join(parts + failure_notes(run))
 
 
 def gpu_report(run):
-    return f"{gpu_summary(run)}\n\n{problem_table(run['results'], GPU_FAMILIES, ['PyTorch'])}"
+    return f"{gpu_summary(run)}\n\n{problem_table(run['results'], families_of(run), ['PyTorch', 'copy'])}"
+
+
+def by_batch(results, family):
+    """The family's means at each batch, and those of its problems that have no target."""
+    groups = [[line for line in family.large if batch_of(line) == batch] for batch in BATCHES]
+    groups += [[line for line in family.others if (RELAXED in line) == is_so] for is_so in (0, 1)]
+    known = [[ratio(results[line], BEST) for line in lines if line in results] for lines in groups]
+    return [figure(geometric_mean(ratios)) if ratios else "" for ratios in known]
+
+
+def image_summary(run):
+    results = run["results"]
+    layers = [family for family in IMAGE_FAMILIES if BEST in family.targets]
+    headings = ["Family", "Layers", *(f"Batch {batch}" for batch in BATCHES), "NCHW", "Relaxed"]
+    rows = [[f.name, str(len(f.large) // len(BATCHES)), *by_batch(results, f)] for f in layers]
+    times = [
+        f"{figure(milliseconds(results[line]))} ms at batch {batch}"
+        for batch in BATCHES
+        if (line := whole_resnet(batch)) in results
+    ]
+    parts = [
+        setup_text(run["setup"]),
+        target_table(results, IMAGE_FAMILIES),
+        paragraph(
+            f"These means are beside {BEST}. The last two are over a few layers, "
+            "and have no target."
+        ),
+        table(headings, rows),
+        *([f"ResNet-50 takes {' and '.join(times)}."] if times else []),
+        guess_text(results),
+    ]
+    return "\n\n".join(parts + failure_notes(run))
+
+
+def image_report(run):
+    return f"{image_summary(run)}\n\n{problem_table(run['results'], IMAGE_FAMILIES, IMAGE_PEERS)}"
 
 
 def headline(run):
