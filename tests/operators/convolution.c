@@ -1,5 +1,5 @@
 // Convolution, its gradients and its transpose: hard cases, random layers, and scratch.
-#include "runtime/tensor/geometry.h"
+#include "ops/convolution/product.h"
 #include "support/ways.h"
 
 #include <inttypes.h>
@@ -81,6 +81,22 @@ TEST_LOOP(an_infinity_reaches_only_its_own_windows, COUNT_OF(with_unused_inputs)
     const host_tensor *x = before(&f, "x");
     host_set(x, 5 * x->shape[3] - 1, INFINITY);
     way_list ways = ways_of(&f.call);
+    for (int i = 0; i < ways.count; i++)
+        check_way(&f, &ways.each[i]);
+}
+
+// Their rows are whole vectors, which the taps share.
+static const char *const shifted[] = {
+    "convolution x=f16:2x3x9x32 weight=3x1x3x5 residual groups=3 stride=2,2 padding_before=1,2 "
+    "padding_after=1,2",
+    "convolution_backward dy=f32:2x3x9x16 weight=3x1x2x3 dx=2x3x10x16 x=2x3x10x16 dweight=3x1x2x3 "
+    "groups=3 padding_before=0,2",
+    "convolution_backward dy=bf16:2x3x5x16 x=2x3x9x32 dweight=3x1x3x3 groups=3 stride=2,2" SAME,
+};
+
+TEST_LOOP(a_depthwise_layer_in_nchw_is_right_on_both_kinds_of_device, COUNT_OF(shifted)) {
+    fixture f = fixture_of(shifted[_i]);
+    way_list ways = suggestions_of(&direct_variant, &f.call);
     for (int i = 0; i < ways.count; i++)
         check_way(&f, &ways.each[i]);
 }

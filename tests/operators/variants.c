@@ -86,14 +86,14 @@ static bool launches_its_namesake(const way *w, const problem *p) {
     const char *name = w->choice.variant->name;
     if (plan_make(&steps, p, &w->target, &w->choice))
         for (EACH_LAUNCH(step, &steps))
-            if (step->kernel.library_call || strcmp(step->problem->op->name, name) == 0 ||
+            if (step->kernel.library_call || step->problem != p ||
                 strncmp(step->kernel.name, name, strlen(name)) == 0)
                 return true;
     return false;
 }
 
-// So that a profiler's report, or `explain`, leads to the source. A variant may also be named for
-// its child, and a last resort may only borrow.
+// So that a profiler's report, or `explain`, leads to the source. `explain` names a child, and a
+// last resort may only borrow.
 TEST_LOOP(a_variant_has_a_kernel_of_its_name, CATALOG_SIZE) {
     for (const variant *const *v = catalog[_i].op->variants; v[1]; v++) {
         bool is_found = false;

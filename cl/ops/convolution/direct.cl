@@ -13,11 +13,16 @@
 //
 // If the windows of a tile's rows overlap, the host defines TAPS and TAP_STRIDE, the window's
 // length and stride in that direction. Each vector of the source is then loaded once for all rows.
+// If lanes along the width make whole, aligned vectors, it defines SHIFTS, SHIFT_STRIDE and
+// SHIFT_PADDING, the same for the width. The taps then share one load, shifted in registers.
 #include "cl/ops/convolution/vectors.cl"
 
 #ifdef KERNEL_direct
 #ifndef TAPS
 #define TAPS 0
+#endif
+#ifndef SHIFTS
+#define SHIFTS 0
 #endif
 
 enum {
@@ -80,6 +85,31 @@ INLINE bool has_term(const product *p, tile t, int r, index x, index y) {
                               : LANES_ALONG == DEPTH_LANES || is_within(p, 1, y + r * down.Y));
 }
 
+#if SHIFTS > 0
+// The source's vector for each tap along the width, if `is_wanted`. The first tap starts at x.
+INLINE void load_shifts(const product *p, index first, index x, bool is_wanted, floats *shifts) {
+    enum { WHOLE = SHIFT_STRIDE * WIDTH, LENGTH = WHOLE - SHIFT_STRIDE + SHIFTS };
+    float line[WHOLE + SHIFTS];
+    EACH(i, LENGTH) if (i < SHIFT_PADDING || i >= SHIFT_PADDING + WHOLE) {
+        line[i] = is_wanted && is_within(p, 0, x + i)
+                      ? load_scalar(SOURCE, p->at.row[SOURCE], first + i)
+                      : 0;
+    }
+    EACH(v, SHIFT_STRIDE) {
+        int i = SHIFT_PADDING + v * WIDTH;
+        store_vector(private, float, line + i,
+                     is_wanted && is_within(p, 0, x + i)
+                         ? load_full_vector(SOURCE, element_at(p, SOURCE, first + i))
+                         : (floats)(0));
+    }
+    EACH(tap, SHIFTS) {
+        float each[WIDTH];
+        EACH(lane, WIDTH) each[lane] = line[tap + lane * SHIFT_STRIDE];
+        shifts[tap] = load_vector(private, float, each);
+    }
+}
+#endif
+
 // A tile's sums. With IS_LONG they are cut into chains, whose totals stay in private memory.
 typedef struct {
     floats *recent;
@@ -128,7 +158,39 @@ INLINE void add_run(const product *p, tile t, place at, bool is_whole, chains *s
     }
 }
 
-#if TAPS > 0
+#if SHIFTS > 0 && TAPS > 0
+// The same for a whole window. A transpose's taps run backwards.
+INLINE void slide_shifts(const product *p, tile t, place at, bool is_whole, chains *sums) {
+    place across = IS_FLIPPED ? -p->depth.step[0] : p->depth.step[0];
+    place down = IS_FLIPPED ? -p->depth.step[1] : p->depth.step[1];
+    if (IS_FLIPPED)
+        at -= (SHIFTS - 1) * across + (TAPS - 1) * down;
+    EACH(j, (SUM_ROWS - 1) * TAP_STRIDE + TAPS) {
+        floats shifts[SHIFTS];
+        load_shifts(p, at.IN_SOURCE + j * down.IN_SOURCE, at.X, is_within(p, 1, at.Y + j), shifts);
+        EACH(r, SUM_ROWS) EACH(i, SHIFTS) if (j >= r * TAP_STRIDE && j < r * TAP_STRIDE + TAPS) {
+            sums->recent[r] += shifts[i] * load_filter(p, t, 0,
+                                                       at.IN_FILTER + i * across.IN_FILTER +
+                                                           (j - r * TAP_STRIDE) * down.IN_FILTER,
+                                                       1);
+        }
+    }
+    count_terms(sums, SHIFTS * TAPS);
+}
+#define add_run slide_shifts
+#elif SHIFTS > 0
+// The same for the weight gradient, whose tile has a row for each tap.
+INLINE void add_shifts(const product *p, tile t, place at, bool is_whole, chains *sums) {
+    for (index i = 0; i < p->depth.extent[0]; i += WIDTH) {
+        floats shifts[SHIFTS];
+        load_shifts(p, at.IN_SOURCE + i * SHIFT_STRIDE, at.X + i * SHIFT_STRIDE, true, shifts);
+        floats factor = load_filter(p, t, 0, at.IN_FILTER + i, WIDTH);
+        EACH(r, SHIFTS) sums->recent[r] += factor * shifts[r];
+        count_terms(sums, 1);
+    }
+}
+#define add_run add_shifts
+#elif TAPS > 0
 // The same, going through the source instead of the window. A transpose's taps run backwards.
 INLINE void slide_window(const product *p, tile t, place at, bool is_whole, chains *sums) {
     place step = p->depth.step[INNER_DIGIT];
@@ -164,7 +226,9 @@ INLINE void add_terms(const product *p, tile t, bool is_whole, chains *sums) {
         for (index j = 0; j < depth->extent[2]; j++) {
             place at = t.corner + k * depth->step[3] + j * depth->step[2];
             NO_UNROLL
-            for (index i = 0; i < (joins_taps(is_whole) ? 1 : depth->extent[1 - INNER_DIGIT]);
+            for (index i = 0; i < (joins_taps(is_whole) || (SHIFTS > 0 && TAPS > 0)
+                                       ? 1
+                                       : depth->extent[1 - INNER_DIGIT]);
                  i++, at += depth->step[1 - INNER_DIGIT])
                 if (LANES_ALONG == ROW_LANES ? AXES == 2 || is_within(p, 2, at.Z)
                                              : is_within_outer_axes(p, at))
@@ -192,8 +256,8 @@ INLINE bool is_safe_tile(const product *p, tile t) {
         least += min(reach, (index)0);
         greatest += max(reach, (index)0);
     }
-    return LANES_ALONG != COLUMN_LANES && DEPTHWISE && SUM_VECTORS == 1 && can_overread(p, least) &&
-           can_overread(p, greatest);
+    return LANES_ALONG != COLUMN_LANES && SHIFTS == 0 && DEPTHWISE && SUM_VECTORS == 1 &&
+           can_overread(p, least) && can_overread(p, greatest);
 }
 
 INLINE void compute_tile(const product *p, const work_split *split, index part, tile t,
@@ -272,10 +336,11 @@ INLINE range take_stretch(index *number, index extent, index size, bool is_inner
 
 INLINE void keep_part(product *p, const work_split *split, index part) {
     EACH(d, AXES + 1) {
-        range kept = part_of(p->depth.extent[d], take_digit(&part, split->digit_parts[d]),
-                             split->digit_parts[d]);
-        p->origin += kept.begin * p->depth.step[d];
-        p->depth.extent[d] = kept.end - kept.begin;
+        index unit = d == 0 ? DEPTH_STEP : 1;
+        range kept = part_of(divide_up(p->depth.extent[d], unit),
+                             take_digit(&part, split->digit_parts[d]), split->digit_parts[d]);
+        p->origin += kept.begin * unit * p->depth.step[d];
+        p->depth.extent[d] = min(kept.end * unit, p->depth.extent[d]) - kept.begin * unit;
     }
 }
 

@@ -57,13 +57,57 @@ static int64_t divisor_up_to(int64_t number, int64_t most) {
     return smaller(number, most);
 }
 
+// In elements, from where its buffer is aligned.
+static int64_t start_of(const problem *p, int tensor) {
+    return problem_has(p, tensor) ? (p->layout.offset[tensor] | p->misalignment[tensor]) /
+                                        dtype_size(p->tensors[tensor].dtype)
+                                  : 0;
+}
+
+// The window along the width.
+typedef struct shifting {
+    int64_t taps, stride, padding;
+} shifting;
+
+// Its taps are 0 unless the lanes of a depthwise tile run along the width, in whole and aligned
+// vectors of this many lanes.
+static shifting shifting_of(const problem *p, const direct_product *d, int64_t width) {
+    enum { MOST_TAPS = 5 };
+    const layout *space = &p->layout;
+    const spatial_axis *along = &d->of.scalars.axes[0];
+    bool is_gradient = d->lanes_along == DEPTH_LANES;
+    int64_t taps = (is_gradient ? d->of.rows : d->of.depth)[0];
+    int64_t tap_step = is_gradient ? along->row_step : along->depth_step;
+    shifting s = {taps, is_gradient ? along->depth_step : along->row_step,
+                  -along->origin - smaller((taps - 1) * tap_step, 0)};
+    bool shifts = d->of.is_depthwise && width > 1 &&
+                  (is_gradient ||
+                   (d->lanes_along == ROW_LANES && slides(d) && d->of.depth[1] <= MOST_TAPS)) &&
+                  along->phases == 1 && llabs(tap_step) == 1 && taps <= MOST_TAPS &&
+                  s.stride <= 2 && s.padding >= 0 && s.padding < taps;
+    int64_t starts = along->extent | space->extent[is_gradient ? DEPTH_SLOT(0) : ROW_SLOT(0)];
+    for (int t = SOURCE; t <= RESIDUAL && shifts; t++) {
+        if (t != SOURCE &&
+            (is_gradient ? t != FILTER : t == FILTER || t == BIAS || !problem_has(p, t)))
+            continue;
+        shifts &= space->stride[t][is_gradient ? DEPTH_SLOT(0) : ROW_SLOT(0)] == 1;
+        starts |= start_of(p, t) | d->of.scalars.group_strides[t];
+        for (int slot = 0; slot < LAYOUT_SLOTS; slot++)
+            starts |= slot == DEPTH_SLOT(0) || slot == ROW_SLOT(0) ? 0 : space->stride[t][slot];
+    }
+    return shifts && starts % width == 0 ? s : (shifting){0};
+}
+
 static bool suggest_direct(const problem *p, const target *on, int64_t *values) {
     enum { FEW_CHANNELS = 4 };
     direct_product d = direct_product_of(p);
     bool has_column_lanes = d.lanes_along == COLUMN_LANES;
     bool is_gradient = d.of.kind == WEIGHT_GRADIENT;
     values[GROUP_SIZE] = on->is_cpu ? 1 : smaller(on->max_group_size, 128);
-    values[WIDTH] = on->is_cpu || has_column_lanes ? suggest_width(p, on) : 1;
+    values[WIDTH] = suggest_width(p, on);
+    while (!on->is_cpu && !has_column_lanes && values[WIDTH] > 1 &&
+           shifting_of(p, &d, values[WIDTH]).taps == 0)
+        values[WIDTH] /= 2;
     int64_t vectors = divide_up(count_columns(&d.of), has_column_lanes ? values[WIDTH] : 1);
     if (d.of.is_depthwise)
         values[SUM_VECTORS] = on->is_cpu && has_column_lanes ? divisor_up_to(vectors, 3) : 1;
@@ -71,11 +115,16 @@ static bool suggest_direct(const problem *p, const target *on, int64_t *values) 
         values[SUM_VECTORS] = divisor_up_to(vectors, has_column_lanes ? 2 : 4);
     else
         values[SUM_VECTORS] = divisor_up_to(vectors, has_column_lanes ? 8 / values[WIDTH] : 4);
-    values[SUM_ROWS] = is_gradient ? 3 : on->is_cpu ? clamped(12 / values[SUM_VECTORS], 1, 6) : 4;
+    values[SUM_ROWS] = is_gradient  ? 3
+                       : on->is_cpu ? clamped(12 / values[SUM_VECTORS], 1, 6)
+                       : has_column_lanes || values[WIDTH] < 8 ? 4
+                                                               : 2;
     if (on->is_cpu && slides(&d)) {
         values[SUM_ROWS] = d.of.scalars.axes[0].row_step > 1 ? 4 : 7;
         values[SUM_VECTORS] = 1;
     }
+    if (is_gradient && shifting_of(p, &d, values[WIDTH]).taps > 0)
+        values[SUM_ROWS] = d.of.rows[0];
     values[PREFETCH] = on->is_cpu && problem_traffic(p) > 1 << 22;
     if (d.of.rows[d.lanes_along == ROW_LANES] == 1)
         values[SUM_ROWS] = 1;
@@ -121,7 +170,7 @@ static bool is_aligned(const problem *p, const direct_product *d, int width, uns
     for (EACH_PRESENT(t, p)) {
         if (!(tensors & BIT(t)))
             continue;
-        starts |= (p->layout.offset[t] | p->misalignment[t]) / dtype_size(p->tensors[t].dtype);
+        starts |= start_of(p, t);
         starts |= d->of.is_depthwise ? p->layout.stride[t][INNER_COLUMN] * (d->of.columns > 1)
                                      : d->of.scalars.group_strides[t];
         for (int slot = INNER_COLUMN + 1; slot < LAYOUT_SLOTS; slot++)
@@ -170,6 +219,18 @@ static void define_sliding(launch *step, const direct_product *d) {
     launch_define(step, "IS_FLIPPED", along->depth_step < 0);
 }
 
+static void define_shifting(const plan *out, launch *step, const direct_product *d,
+                            const int *values) {
+    shifting s = shifting_of(step->problem, d, values[WIDTH]);
+    if (s.taps == 0 || values[SUM_VECTORS] > 1 ||
+        (d->lanes_along == DEPTH_LANES && values[SUM_ROWS] != s.taps))
+        return;
+    launch_define(step, "SHIFTS", s.taps);
+    launch_define(step, "SHIFT_STRIDE", s.stride);
+    launch_define(step, "SHIFT_PADDING", s.padding);
+    launch_define(step, "ALIGNED", !out->target->is_cpu);
+}
+
 static bool plan_direct(plan *out, const int *values) {
     enum {
         CPU_ITEMS_PER_CORE = 4,
@@ -216,6 +277,7 @@ static bool plan_direct(plan *out, const int *values) {
     define_lanes(out, step, &d, width, split.panel_pitch > 0);
     launch_read_panels(out, step, columns, on->is_cpu, split.panel_pitch);
     define_sliding(step, &d);
+    define_shifting(out, step, &d, values);
     launch_define(step, "PREFETCH",
                   values[PREFETCH] && on->is_cpu && has_column_lanes && of->phases == 1 &&
                       of->kind != WEIGHT_GRADIENT);

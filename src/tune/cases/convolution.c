@@ -10,7 +10,7 @@ const case_table convolution_cases = {
         "convolution x=f32:3x10x9x23/2400,230,24,1+1 weight=14x5x2x3 y=/2000,130,13,1+3 bias activation=relu groups=2 stride=1,2 dilation=3,1 padding_before=0,2 padding_after=4,1",
         "convolution x=f32:2x24x21x18" LAST " weight=40x24x1x1 y=" LAST " bias constant=weight",
         "convolution x=f32:2x24x21x18" LAST " weight=24x1x3x3 y=" LAST " groups=24 stride=2,1" SAME,
-        "convolution x=f32:2x5x21x18 weight=10x1x3x5 bias groups=5" SAME,
+        "convolution x=f32:2x5x21x16 weight=10x1x3x3 bias groups=5" SAME,
         "convolution x=f32:2x3x30x25" LAST " weight=16x3x7x5 y=" LAST " stride=2,2 padding_before=3,2",
         "convolution x=f32:2x0x5x7" LAST " weight=9x0x3x3 bias",
         "convolution x=bf16:1x7x4x6x9 weight=9x7x2x3x2 y=" LAST " residual padding_before=1,0,1",
