@@ -47,6 +47,7 @@ OCELLUS_API ocellus_status ocellus_convolution(ocellus_context *ctx,
 
 /* The gradients of a convolution, which has the same window fields and groups. dy is the gradient
  * before the activation, which ocellus_unary_backward gives. It is the residual's gradient too.
+ * Where an infinity or NaN in it meets x's padding, dweight may or may not be NaN.
  *
  * Any mix of the outputs may be asked for; with none, the call does nothing. With an empty dy they
  * become zero. One call for dx and one for the rest can be tuned apart, and so may be faster. */

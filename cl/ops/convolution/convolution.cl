@@ -1,9 +1,9 @@
 // The kernels of the convolution, its transpose and its weight gradient. convolution.h tells how
 // each is the same implicit product. Those that multiply are in these files:
-#include "cl/ops/convolution/direct.cl"       // Depthwise layers, and those with few channels.
-#include "cl/ops/convolution/local_tiles.cl"  // Other layers on GPUs.
-#include "cl/ops/convolution/packed_tiles.cl" // Other layers on CPUs.
-#include "cl/ops/convolution/winograd.cl"     // 3 x 3 windows at relaxed precision.
+#include "cl/ops/convolution/direct/direct.cl" // Depthwise layers, and those with few channels.
+#include "cl/ops/convolution/local_tiles.cl"   // Other layers on GPUs.
+#include "cl/ops/convolution/packed_tiles.cl"  // Other layers on CPUs.
+#include "cl/ops/convolution/winograd.cl"      // 3 x 3 windows at relaxed precision.
 
 #ifdef KERNEL_pack_filter
 // Packs the filter into panels of so many columns, as f32 or in its own type, with zeros beyond the

@@ -1,4 +1,4 @@
-// The variant of cl/ops/convolution/direct.cl.
+// The variant of cl/ops/convolution/direct/.
 #include "ops/convolution/product.h"
 
 #include <stdlib.h>
