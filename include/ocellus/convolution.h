@@ -14,9 +14,10 @@ OCELLUS_BEGIN_DECLARATIONS
  *     (x * weight)[n, k, o] = the sum over c and t of
  *         x[n, c, o * stride + t * dilation - padding_before] * weight[k, c, t]
  *
- * x is zero outside its extent. A weight that is infinite or NaN may or may not give NaN where it
- * meets that padding. With groups, the channels of x and of y are each cut into that many
- * consecutive parts, and each part of y sees only its own part of x.
+ * x is zero outside its extent. Here and in the two operators below, an infinite or NaN factor may
+ * or may not give NaN where it meets such a zero. A sum that passes f32's range on its way is
+ * infinite or NaN. With groups, the channels of x and of y are each cut into that many consecutive
+ * parts, and each part of y sees only its own part of x.
  *
  * Inference is fastest if the weight is constant: see ocellus_tensor_set_constant.
  *
@@ -47,7 +48,6 @@ OCELLUS_API ocellus_status ocellus_convolution(ocellus_context *ctx,
 
 /* The gradients of a convolution, which has the same window fields and groups. dy is the gradient
  * before the activation, which ocellus_unary_backward gives. It is the residual's gradient too.
- * Where an infinity or NaN in it meets x's padding, dweight may or may not be NaN.
  *
  * Any mix of the outputs may be asked for; with none, the call does nothing. With an empty dy they
  * become zero. One call for dx and one for the rest can be tuned apart, and so may be faster. */
@@ -79,7 +79,7 @@ ocellus_convolution_backward(ocellus_context *ctx, const ocellus_convolution_bac
  *
  *     x[n, c, i] * weight[c, k, t] is added to y[n, k, i * stride + t * dilation - padding_before]
  *
- * if that element exists. On each spatial axis, y's extent is
+ * if that element exists. So x counts as zero beyond its ends. On each spatial axis, y's extent is
  *
  *     (input - 1) * stride + dilation * (window - 1) + 1 - padding_before - padding_after
  *

@@ -55,15 +55,15 @@ OCELLUS_API ocellus_status ocellus_tensor_create(ocellus_context *ctx, ocellus_d
  * a view that has overwritten it. */
 OCELLUS_API void ocellus_tensor_release(ocellus_tensor *tensor);
 
-/* With `constant` nonzero, promises that a tensor's elements will not change. The tensor must fill
- * its memory without gaps, in any order of its axes, and the promise holds for every view of that
- * memory. With 0, ends each promise that the tensor overlaps, while no call is using it.
+/* With `constant` nonzero, promises this context that a tensor's elements will not change. The
+ * tensor must fill its memory without gaps, in any order of its axes, and the promise holds for
+ * every view of that memory. With 0, ends each of the context's promises that the tensor overlaps.
  *
- * Contexts then keep packed or transformed copies of constant weights, each up to its
- * constant_limit, so that calls need not make them again. They refuse to write to a constant
- * tensor. If you change one by other means, later calls may use the old values.
+ * The context then keeps packed or transformed copies of constant weights, up to its
+ * constant_limit, so that calls need not make them again. All contexts refuse to write to a
+ * constant tensor. If you change one by other means, later calls may use the old values.
  *
- * A promise and its copies also end with ocellus_tensor_release of the buffer, and with this
+ * A promise and its copies also end with ocellus_tensor_release of the buffer, and with the
  * context. Until then the context retains the buffer. */
 OCELLUS_API ocellus_status ocellus_tensor_set_constant(ocellus_context *ctx,
                                                        const ocellus_tensor *tensor, int constant);

@@ -37,7 +37,7 @@ static ocellus_status copy_on_device(ocellus_context *ctx, const ocellus_tensor 
     x.dtype = y.dtype = of_size[dtype_size(to->dtype)];
     problem call;
     TRY(problem_from_args(&copy_descriptor, &(ocellus_copy_args){.x = &x, .y = &y}, &call));
-    TRY(call_check_buffers(ctx->context, &call));
+    TRY(call_check_buffers(&ctx->constants, &call));
     return dispatch_call(ctx, &call);
 }
 

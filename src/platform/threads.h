@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 typedef pthread_mutex_t mutex;
 
@@ -18,3 +19,6 @@ typedef pthread_mutex_t mutex;
 typedef pthread_once_t once_guard;
 #define ONCE_INIT PTHREAD_ONCE_INIT
 #define thread_run_once pthread_once
+
+// A number that threads may read while another changes it.
+typedef atomic_int shared_count;

@@ -93,14 +93,6 @@ static bool fall_back(ocellus_context *ctx, prepared_call *call, ocellus_status 
     return true;
 }
 
-static ocellus_status prepare_or_fall_back(ocellus_context *ctx, prepared_call *call) {
-    for (;;) {
-        ocellus_status status = execute_prepare(ctx, &call->steps, &call->ready);
-        if (status == OCELLUS_OK || !fall_back(ctx, call, status))
-            return status;
-    }
-}
-
 // Plans the call as if no tensor were constant, if the copy that its plan wants cannot be kept.
 static void plan_within_constant_limit(ocellus_context *ctx, prepared_call *call) {
     if (execute_find_copy(ctx, &call->steps, &(kept_copy *){NULL}) == OCELLUS_OK)
@@ -114,10 +106,18 @@ static void plan_within_constant_limit(ocellus_context *ctx, prepared_call *call
     call->is_stored = dispatch_plan(ctx, &call->without_constants, &call->steps);
 }
 
+static ocellus_status prepare_or_fall_back(ocellus_context *ctx, prepared_call *call) {
+    for (;;) {
+        plan_within_constant_limit(ctx, call);
+        ocellus_status status = execute_prepare(ctx, &call->steps, &call->ready);
+        if (status == OCELLUS_OK || !fall_back(ctx, call, status))
+            return status;
+    }
+}
+
 ocellus_status dispatch_prepare(ocellus_context *ctx, const problem *call, prepared_call *out) {
     out->reduced = ctx->target;
     out->is_stored = dispatch_plan(ctx, call, &out->steps);
-    plan_within_constant_limit(ctx, out);
     return prepare_or_fall_back(ctx, out);
 }
 
@@ -154,7 +154,7 @@ ocellus_status dispatch(ocellus_context *ctx, const descriptor *op, const void *
     ocellus_rng *rng = NULL;
     ocellus_status status = context_admit(ctx);
     if (status == OCELLUS_OK)
-        status = call_from_args(ctx->context, op, args, &call, &rng);
+        status = call_from_args(&ctx->constants, op, args, &call, &rng);
     if (status == OCELLUS_OK)
         status = dispatch_call(ctx, &call);
     if (status == OCELLUS_OK && rng)

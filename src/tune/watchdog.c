@@ -40,21 +40,21 @@ static double slowest_seconds(const plan *steps) {
 }
 
 // An axis that followed another without a gap still does, so that the same axes merge.
-static int64_t shrunk_stride(const ocellus_tensor *whole, int axis, int64_t most) {
+static int64_t shrunk_stride(const ocellus_tensor *whole, int axis, const int64_t *shape) {
     for (int inner = 0; inner < whole->rank; inner++)
         if (whole->shape[inner] > 1 && whole->strides[inner] > 0 &&
             whole->strides[axis] == whole->strides[inner] * whole->shape[inner])
-            return shrunk_stride(whole, inner, most) * smaller(whole->shape[inner], most);
+            return shrunk_stride(whole, inner, shape) * shape[inner];
     return whole->strides[axis];
 }
 
-// Returns false if the tensor would outgrow the whole one, whose memory it has.
-static bool apply_shape_rule(problem *small, int t, const ocellus_tensor *whole) {
+// Returns false if the rule asks for more than the tensor was cut to.
+static bool apply_shape_rule(problem *small, int t) {
     const tensor_field *field = &small->op->tensors[t];
     ocellus_tensor expected = small->tensors[t];
     if (field->shape && !field->broadcasts)
         field->shape->derive(small, &expected);
-    for (int axis = 0; axis < whole->rank; axis++) {
+    for (int axis = 0; axis < small->tensors[t].rank; axis++) {
         if (expected.shape[axis] > small->tensors[t].shape[axis])
             return false;
         small->tensors[t].shape[axis] = expected.shape[axis];
@@ -66,18 +66,18 @@ static bool apply_shape_rule(problem *small, int t, const ocellus_tensor *whole)
 // is valid for most operators as it is.
 static bool plan_shrunk(const plan *whole, int64_t most, problem *small, plan *out) {
     *small = *whole->problem;
-    for (EACH_PRESENT(t, small)) {
-        const ocellus_tensor *tensor = &whole->problem->tensors[t];
-        for (int axis = 0; axis < tensor->rank; axis++) {
-            small->tensors[t].shape[axis] = smaller(tensor->shape[axis], most);
-            small->tensors[t].strides[axis] = shrunk_stride(tensor, axis, most);
-        }
-    }
+    for (EACH_PRESENT(t, small))
+        for (int axis = 0; axis < small->tensors[t].rank; axis++)
+            small->tensors[t].shape[axis] = smaller(small->tensors[t].shape[axis], most);
     if (small->op->mend_shapes)
         small->op->mend_shapes(small);
-    for (EACH_PRESENT(t, small))
-        if (!apply_shape_rule(small, t, &whole->problem->tensors[t]))
+    for (EACH_PRESENT(t, small)) {
+        ocellus_tensor *tensor = &small->tensors[t];
+        if (!apply_shape_rule(small, t))
             return false;
+        for (int axis = 0; axis < tensor->rank; axis++)
+            tensor->strides[axis] = shrunk_stride(&whole->problem->tensors[t], axis, tensor->shape);
+    }
     return problem_prepare(small) == OCELLUS_OK &&
            plan_make(out, small, whole->target, &whole->choice);
 }

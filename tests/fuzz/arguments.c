@@ -156,7 +156,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     any_args args = fixture_args(&f);
     problem call;
     ocellus_rng *rng = NULL;
-    if (call_from_args(NULL, f.call.op, &args, &call, &rng) != OCELLUS_OK)
+    if (call_from_args(&(keeper){0}, f.call.op, &args, &call, &rng) != OCELLUS_OK)
         return 0;
     for (EACH_PRESENT(t, &call))
         if (geometry_count(&call.tensors[t]) > 0)

@@ -8,7 +8,7 @@
 // A fixture would keep two more copies on the host, so these tests bring their own buffers.
 static void enqueue_way(problem *call, const way *w) {
     MUST(problem_prepare(call));
-    MUST(call_check_buffers(context()->context, call));
+    MUST(call_check_buffers(&context()->constants, call));
     plan steps;
     ready_plan ready;
     ck_assert(plan_make(&steps, call, &w->target, &w->choice));

@@ -23,6 +23,8 @@ export OCELLUS_CACHE_DIR=${OCELLUS_CACHE_DIR:-$COMPARISON_FOLDER/cache}
 
 threads=$(nproc)
 export OMP_NUM_THREADS=$threads POCL_MAX_PTHREAD_COUNT=$threads
+# Linux often wakes both of PoCL's threads on one core, which the peers' spinning threads escape.
+[[ $* != *--images* ]] || export POCL_AFFINITY=1
 # Where a peer insists on allocating its outputs, it gets pages that are already mapped.
 export GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=$((1 << 36))
 exec build/python/bin/python tests/peers/comparison/main.py "$@"

@@ -99,7 +99,7 @@ TEST(a_shuffle_may_write_its_indices_to_a_buffer_that_kernels_cannot_read) {
     int t = fixture_field(&f, before(&f, "indices"));
     f.memory[t].buffer = f.call.tensors[t].buffer =
         clCreateBuffer(context()->context, CL_MEM_WRITE_ONLY, f.memory[t].size, NULL, NULL);
-    MUST(call_check_buffers(context()->context, &f.call));
+    MUST(call_check_buffers(&context()->constants, &f.call));
     way_list ways = ways_of(&f.call);
     plan steps;
     ck_assert(plan_make(&steps, &f.call, &ways.each[0].target, &ways.each[0].choice));

@@ -127,7 +127,7 @@ TEST(a_kernel_never_gets_a_buffer_beside_a_part_of_it) {
         problem call = problem_of("add_update dst=f32:512");
         call.tensors[0] = dst;
         call.tensors[1] = delta;
-        MUST(call_check_buffers(context()->context, &call));
+        MUST(call_check_buffers(&context()->constants, &call));
         ck_assert_ptr_eq(call.tensors[0].buffer, is_tangled ? whole : halves[1]);
         MUST(add(&dst, &delta));
         expect_floats(&dst, (float)(2 + is_tangled));
@@ -173,7 +173,7 @@ TEST(a_skew_and_an_offset_do_not_add_up_to_alignment) {
     problem call = problem_of("add_update dst=f32:512");
     call.tensors[0] = call.tensors[1] = lent;
     MUST(problem_prepare(&call));
-    MUST(call_check_buffers(context()->context, &call));
+    MUST(call_check_buffers(&context()->constants, &call));
     ck_assert_int_eq(layout_row_alignment(&call), 1);
 }
 

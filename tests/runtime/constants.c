@@ -113,6 +113,43 @@ TEST(beyond_the_limit_a_tensor_counts_as_not_constant) {
     ck_assert_int_eq(ctx->constants.bytes, COPY_BYTES);
 }
 
+TEST(each_context_has_a_promise_of_its_own) {
+    product p = product_of_ones(context());
+    ocellus_context_options options = OCELLUS_CONTEXT_OPTIONS_INIT;
+    options.queue = p.ctx->queue;
+    ocellus_context *other = NULL;
+    MUST(ocellus_context_create(&options, &other));
+    MUST(ocellus_tensor_set_constant(other, &p.b, 0));
+    MUST(ocellus_tensor_set_constant(other, &p.b, 1));
+    ck_assert_float_eq(seen_in(&p, &p.b), 1);
+    ocellus_context_destroy(other);
+    ck_assert_int_eq(p.ctx->constants.bytes, COPY_BYTES);
+}
+
+// Only a plan's first launch may be skipped, and here dweight's product comes after dx's.
+TEST(an_input_may_be_a_view_of_the_constant_weight) {
+    product p = product_of_ones(context());
+    ocellus_tensor weight;
+    ocellus_tensor x;
+    ocellus_tensor outputs[2];
+    MUST(ocellus_tensor_reshape(&p.b, SHAPE(SIDE, SIDE, 1), &weight));
+    MUST(ocellus_tensor_reshape(&p.b, SHAPE(1, SIDE, SIDE), &x));
+    MUST(ocellus_tensor_create(p.ctx, OCELLUS_F32, x.rank, x.shape, &outputs[0]));
+    MUST(ocellus_tensor_create(p.ctx, OCELLUS_F32, weight.rank, weight.shape, &outputs[1]));
+    ocellus_convolution_backward_args args = OCELLUS_CONVOLUTION_BACKWARD_INIT;
+    args.dy = args.x = &x;
+    args.weight = &weight;
+    args.dx = &outputs[0];
+    args.dweight = &outputs[1];
+    for (int turn = 0; turn < 4; turn++) {
+        float values[SIDE * SIDE];
+        fill_behind_its_back(&p, &outputs[turn % 2], 0);
+        MUST(ocellus_convolution_backward(p.ctx, &args));
+        MUST(ocellus_tensor_read(p.ctx, &outputs[turn % 2], values, sizeof values));
+        ck_assert_float_eq(values[SIDE + 1], SIDE);
+    }
+}
+
 TEST(nothing_may_write_to_a_constant_tensor) {
     product p = product_of_ones(context());
     ocellus_tensor element;

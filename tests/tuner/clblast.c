@@ -62,7 +62,7 @@ TEST(it_declines_to_add_a_bias_to_a_buffer_that_may_not_be_read) {
     ck_assert(way_accepts(&w, &f.call));
     f.call.tensors[2].buffer =
         clCreateBuffer(context()->context, CL_MEM_WRITE_ONLY, f.memory[2].size, NULL, NULL);
-    MUST(call_check_buffers(context()->context, &f.call));
+    MUST(call_check_buffers(&context()->constants, &f.call));
     ck_assert(!way_accepts(&w, &f.call));
 }
 

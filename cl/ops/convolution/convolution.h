@@ -7,9 +7,10 @@
 //     transpose        x        weight   y         batch, pixel   channel, tap     output channel
 //     weight gradient  x        dy       dweight   channel, tap   batch, pixel     output channel
 //
-// The source is never unfolded. A row's number has a digit for each spatial axis, and a plain
-// digit, which has no padding and no window. So has a step of the depth. On each spatial axis, the
-// two digits together give a coordinate in the source, which is zero outside its extent.
+// The source is never unfolded. A row's number has a digit for each spatial axis, and one for the
+// batch or the channel. That is called flat, since no window moves along it. A step of the depth
+// has such digits too. On each spatial axis, the two digits together give a coordinate in the
+// source, which is zero outside its extent.
 //
 // Each group is a matrix of its own. So is each phase of a transpose with a stride: the outputs
 // whose coordinates leave the same remainders by the strides, and so are reached by the same taps.
@@ -19,8 +20,8 @@
 
 enum { SOURCE, FILTER, RESULT, BIAS, RESIDUAL };
 
-// Spatial axes count from the innermost, the width. PLAIN stands for the plain digit.
-enum { MOST_AXES = 3, PLAIN = MOST_AXES, MOST_DIGITS };
+// Spatial axes count from the innermost, the width. FLAT stands for the flat digit.
+enum { MOST_AXES = 3, FLAT = MOST_AXES, MOST_DIGITS };
 
 // The layout's slots. The source's stride on a spatial axis is that of one coordinate.
 #define DEPTH_SLOT(axis) (INNER_COLUMN + 1 + (axis))
@@ -60,8 +61,11 @@ typedef struct {
 // The values of LANES_ALONG in direct.
 enum { COLUMN_LANES, ROW_LANES, DEPTH_LANES };
 
-// The most that a work-item takes: in packed_tiles, and in direct on a CPU.
-enum { MOST_BLOCK_COLUMNS = 512, MOST_TILES_ACROSS = 64 };
+// The most columns that a work-item of packed_tiles takes. It has their sums on its stack.
+#define MOST_BLOCK_COLUMNS(block_rows) ((block_rows) > 96 ? 256 : 512)
+
+// The most tiles in a line that a CPU's work-item takes in direct.
+enum { MOST_TILES_ACROSS = 64 };
 
 // Winograd's tiles have so many outputs on a side, and so many points in all.
 enum { WINOGRAD_SIDE = 4, WINOGRAD_POINTS = (WINOGRAD_SIDE + 2) * (WINOGRAD_SIDE + 2) };

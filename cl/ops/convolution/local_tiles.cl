@@ -28,7 +28,7 @@ INLINE piece load_source_piece(const operands *from, index row, index k) {
     index count = ALONG_DEPTH ? left_in_run(&p->depth, k) : left_in_run(&p->rows, row);
     bool is_wanted = row < p->rows.count && k < from->depth_end && is_within_outer_axes(p, at);
     global const char *start = element_at(p, SOURCE, at.IN_SOURCE);
-    if (ALONG_PLAIN)
+    if (ALONG_FLAT)
         return load_piece(SOURCE, start, step.IN_SOURCE,
                           is_wanted && is_within(p, 0, at.X) ? count : 0);
     uint each[LONGEST_PIECE];

@@ -15,7 +15,7 @@ enum {
     LINES = ALONG_DEPTH ? MOST_ROWS : BLOCK_DEPTH,
     PITCH = ((ALONG_DEPTH ? BLOCK_DEPTH : MOST_ROWS) + 31) / 32 * 32 + 16,
     PANEL_SUMS = (MOST_ROWS + WIDTH) * TILE_VECTORS,
-    MOST_PANELS = MOST_BLOCK_COLUMNS / TILE_LANES
+    MOST_PANELS = MOST_BLOCK_COLUMNS(BLOCK_ROWS) / TILE_LANES
 };
 
 // A place in a table. Its lanes are read one at a time, which is far quicker from memory than from
@@ -77,8 +77,8 @@ INLINE void unfold(const product *p, const numbering *along, range span, const e
         for (const entry *line = lines; line < lines + line_count; line++, to += PITCH) {
             if (is_within(p, 1, run.Y + line->along[1]) &&
                 (AXES == 2 || is_within(p, 2, run.Z + line->along[2])) &&
-                (!ALONG_PLAIN || is_within(p, 0, run.X + line->along[0]))) {
-                if (ALONG_PLAIN)
+                (!ALONG_FLAT || is_within(p, 0, run.X + line->along[0]))) {
+                if (ALONG_FLAT)
                     unfold_channels(p, run, line, along->step[0], count, to);
                 else
                     unfold_pixels(p, run, line, along->step[0], count, to);

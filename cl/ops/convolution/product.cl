@@ -3,7 +3,7 @@
 //   AXES           the spatial axes, 2 or 3. A single one has a second of extent 1
 //   IS_PHASED      whether it is a transpose with a stride
 //   ALONG_DEPTH    whether the source is read in runs along the depth, or else along the rows
-//   ALONG_PLAIN    whether the plain digit is the innermost of those, as channels are if they are
+//   ALONG_FLAT    whether the flat digit is the innermost of those, as channels are if they are
 //                  last. Otherwise, and in the other number, it is the outermost
 //
 // and may define:
@@ -115,8 +115,8 @@ INLINE place scaled(place step, index source, index others) {
 }
 
 INLINE void set_digit(numbering *digits, bool has_runs, int axis, index extent, place step) {
-    bool is_plain_first = has_runs && ALONG_PLAIN;
-    int d = axis == PLAIN ? (is_plain_first ? 0 : AXES) : axis + is_plain_first;
+    bool is_flat_first = has_runs && ALONG_FLAT;
+    int d = axis == FLAT ? (is_flat_first ? 0 : AXES) : axis + is_flat_first;
     digits->extent[d] = extent;
     digits->step[d] = step;
 }
@@ -176,10 +176,10 @@ INLINE void start_product(product *p, cursor at, index matrix, index panel_pitch
     set_spatial_digits(p, 1, &group);
     if (AXES == 3)
         set_spatial_digits(p, 2, &group);
-    set_digit(&p->rows, !ALONG_DEPTH, PLAIN, extent_of(at, ROW_SLOT(PLAIN)),
-              step_of(at, ROW_SLOT(PLAIN), PLAIN));
-    set_digit(&p->depth, ALONG_DEPTH, PLAIN, extent_of(at, DEPTH_SLOT(PLAIN)),
-              step_of(at, DEPTH_SLOT(PLAIN), PLAIN));
+    set_digit(&p->rows, !ALONG_DEPTH, FLAT, extent_of(at, ROW_SLOT(FLAT)),
+              step_of(at, ROW_SLOT(FLAT), FLAT));
+    set_digit(&p->depth, ALONG_DEPTH, FLAT, extent_of(at, DEPTH_SLOT(FLAT)),
+              step_of(at, DEPTH_SLOT(FLAT), FLAT));
     count_digits(&p->rows, ALONG_DEPTH ? 1 : RUN_MULTIPLE);
     count_digits(&p->depth, ALONG_DEPTH ? RUN_MULTIPLE : 1);
 
@@ -187,7 +187,7 @@ INLINE void start_product(product *p, cursor at, index matrix, index panel_pitch
     place group_step =
         (place)((index)strides[SOURCE], (index)strides[FILTER], (index)strides[RESULT],
                 (index)strides[BIAS], (index)strides[RESIDUAL], (index)0, (index)0, (index)0);
-    place column_step = scaled(step_of(at, INNER_COLUMN, PLAIN), 0, 1);
+    place column_step = scaled(step_of(at, INNER_COLUMN, FLAT), 0, 1);
     p->origin += group * (DEPTHWISE ? column_step : group_step);
     p->column_step = DEPTHWISE ? group_step : column_step;
     p->columns = DEPTHWISE ? (index)at.scalars->groups : column_count(at);

@@ -3,7 +3,7 @@
 // one product over the channels at each point: 36 multiplications in place of 144.
 //
 // The kernels here only transform. The products are a batched matmul between two tensors in
-// scratch, of points x tiles x channels, or with the channels before the tiles if not ALONG_PLAIN.
+// scratch, of points x tiles x channels, or with the channels before the tiles if not ALONG_FLAT.
 // A work-item takes one vector of channels of one tile.
 #include "cl/ops/convolution/vectors.cl"
 
@@ -11,9 +11,9 @@
     defined(KERNEL_winograd_result)
 enum {
     SIDE = WINOGRAD_SIDE + 2,
-    TAP_X = ALONG_PLAIN,
+    TAP_X = ALONG_FLAT,
     TAP_Y = TAP_X + 1,
-    CHANNEL = ALONG_PLAIN ? 0 : AXES
+    CHANNEL = ALONG_FLAT ? 0 : AXES
 };
 
 // The source's transform can multiply by 100. Dividing by this first keeps f32's range.
@@ -79,9 +79,9 @@ INLINE task take_task(const product *p, const work_split *split, index channels)
     if (number >= vectors * tiles)
         return (task){0, 0, 0, 0, 0, 0};
     global float *points = (global float *)p->at.scratch + (long)number * WIDTH;
-    index inner = take_digit(&number, ALONG_PLAIN ? vectors : tiles);
-    index channel = (ALONG_PLAIN ? inner : number) * WIDTH;
-    index tile = (index)split->first_row + (ALONG_PLAIN ? number : inner);
+    index inner = take_digit(&number, ALONG_FLAT ? vectors : tiles);
+    index channel = (ALONG_FLAT ? inner : number) * WIDTH;
+    index tile = (index)split->first_row + (ALONG_FLAT ? number : inner);
     index x = take_digit(&tile, divide_up(p->rows.extent[0], WINOGRAD_SIDE)) * WINOGRAD_SIDE;
     index y = take_digit(&tile, divide_up(p->rows.extent[1], WINOGRAD_SIDE)) * WINOGRAD_SIDE;
     return (task){channel,

@@ -27,9 +27,9 @@ static shared_axis digit_along(const operands *in, int64_t extent, digit_axes ax
     return digit;
 }
 
-// A convolution has three plain axes: the batch, the source's channels and the result's. The last
+// A convolution has three flat axes: the batch, the source's channels and the result's. The last
 // is always the columns, and the weight gradient swaps the roles of the others.
-static void arrange_plain_digits(problem *p, const operands *in, kernel_scalars *scalars) {
+static void arrange_flat_digits(problem *p, const operands *in, kernel_scalars *scalars) {
     static const digit_axes rows[] = {[FORWARD] = {{0, -1, 0, -1, 0}},
                                       [TRANSPOSED] = {{0, -1, 0, -1, 0}},
                                       [WEIGHT_GRADIENT] = {{1, -1, 1, -1, -1}}};
@@ -46,8 +46,8 @@ static void arrange_plain_digits(problem *p, const operands *in, kernel_scalars 
     shared_axis step = digit_along(in, is_gradient ? batch : channels, depth[in->kind]);
     shared_axis column = digit_along(
         in, in->of[RESULT].shape[columns[in->kind].of[RESULT]] / in->groups, columns[in->kind]);
-    layout_set_axis(&p->layout, ROW_SLOT(PLAIN), &row);
-    layout_set_axis(&p->layout, DEPTH_SLOT(PLAIN), &step);
+    layout_set_axis(&p->layout, ROW_SLOT(FLAT), &row);
+    layout_set_axis(&p->layout, DEPTH_SLOT(FLAT), &step);
     layout_set_axis(&p->layout, INNER_COLUMN, &column);
 
     scalars->groups = in->groups;
@@ -101,23 +101,37 @@ static double arrange_spatial_digits(problem *p, const operands *in, int axis, s
     return coordinates * (double)larger(llabs(row.stride[SOURCE]), 1);
 }
 
-static void describe_speed(problem *p, product_kind kind, bool is_channels_last) {
-    // product_of reads these two back.
-    p->size_class = (uint64_t)kind + 4 * (uint64_t)is_channels_last;
+// The bits of a problem's size class. product_of reads the first two back.
+enum {
+    KIND_BITS = 3,
+    CHANNELS_LAST = BIT(2),
+    POINTWISE = BIT(3),
+    ONE_CHANNEL = BIT(4),
+    FEW_CHANNELS = BIT(5),
+    PHASED = BIT(6),
+    NARROW_FILTER = BIT(7)
+};
+
+static void describe_speed(problem *p, product_kind kind, const operands *in) {
+    p->size_class = kind | (is_channels_last(&in->of[SOURCE]) ? CHANNELS_LAST : 0);
     product of = product_of(p);
     int64_t taps = count_taps(p);
-    int64_t channels = (kind == WEIGHT_GRADIENT ? of.rows : of.depth)[PLAIN];
-    p->size_class += 8U * (taps == 1) + 16U * (channels == 1) + 32U * (channels < 8) +
-                     64U * (of.phases > 1) + 128U * (uint64_t)dtype_size(p->tensors[FILTER].dtype);
+    int64_t channels = (kind == WEIGHT_GRADIENT ? of.rows : of.depth)[FLAT];
+    p->size_class |= (taps == 1 ? POINTWISE : 0) |
+                     (channels == 1  ? ONE_CHANNEL
+                      : channels < 8 ? FEW_CHANNELS
+                                     : 0) |
+                     (of.phases > 1 ? PHASED : 0) |
+                     (in->of[FILTER].dtype != OCELLUS_F32 ? NARROW_FILTER : 0);
     p->sizes[0] = count_depth(&of);
     p->sizes[1] = taps;
     p->sizes[2] = of.scalars.groups;
     p->sizes[3] = of.scalars.axes[0].extent;
     p->sizes[4] = (int64_t)p->scalars[STRIDE];
     p->operations = 2.0 * (double)of.scalars.groups * (double)of.columns * (double)p->layout.rows;
-    for (int axis = 0; axis <= PLAIN; axis++)
+    for (int axis = 0; axis <= FLAT; axis++)
         p->operations *= (double)p->layout.extent[DEPTH_SLOT(axis)] /
-                         (axis < PLAIN ? of.scalars.axes[axis].phases : 1);
+                         (axis < FLAT ? of.scalars.axes[axis].phases : 1);
 }
 
 void arrange_product(problem *p, product_kind kind, int source, int filter, int result) {
@@ -127,14 +141,16 @@ void arrange_product(problem *p, product_kind kind, int source, int filter, int 
     for (int t = BIAS; t <= RESIDUAL && p->op->scalars[ACTIVATION].name; t++)
         if (problem_has(p, t))
             in.of[t] = p->tensors[t];
+    if (geometry_count(&in.of[RESULT]) == 0) // Any number divides no channels.
+        in.groups = 1;
     layout *space = &p->layout;
     layout_start(p);
     space->column_axes = 1;
     space->own_axes = space->row_axes = MOST_DIGITS;
     kernel_scalars scalars = {0};
-    arrange_plain_digits(p, &in, &scalars);
+    arrange_flat_digits(p, &in, &scalars);
     space->columns = space->extent[INNER_COLUMN];
-    space->rows = space->extent[ROW_SLOT(PLAIN)];
+    space->rows = space->extent[ROW_SLOT(FLAT)];
 
     byte_range range = geometry_range(&in.of[SOURCE]);
     scalars.source_begin = (range.begin - in.of[SOURCE].offset) / dtype_size(in.of[SOURCE].dtype);
@@ -147,7 +163,7 @@ void arrange_product(problem *p, product_kind kind, int source, int filter, int 
         space->rows *= space->extent[ROW_SLOT(axis)];
     }
     COPY_KERNEL_SCALARS(p, scalars);
-    describe_speed(p, kind, is_channels_last(&in.of[SOURCE]));
+    describe_speed(p, kind, &in);
 
     // Runs are padded to at most eight, and the smaller phases to the largest.
     product padded = product_of(p);
@@ -160,15 +176,15 @@ void arrange_product(problem *p, product_kind kind, int source, int filter, int 
 
 product product_of(const problem *p) {
     const layout *space = &p->layout;
-    product of = {.kind = (product_kind)(p->size_class % 4),
-                  .is_channels_last = p->size_class & 4,
+    product of = {.kind = (product_kind)(p->size_class & KIND_BITS),
+                  .is_channels_last = p->size_class & CHANNELS_LAST,
                   .phases = 1,
                   .columns = space->columns,
                   .run_multiple = 1};
     memcpy(&of.scalars, p->packed_scalars, sizeof of.scalars);
     of.axes = (int)larger(problem_primary(p)->rank - FIRST_SPATIAL_AXIS, 2);
-    of.rows[PLAIN] = space->extent[ROW_SLOT(PLAIN)];
-    of.depth[PLAIN] = space->extent[DEPTH_SLOT(PLAIN)];
+    of.rows[FLAT] = space->extent[ROW_SLOT(FLAT)];
+    of.depth[FLAT] = space->extent[DEPTH_SLOT(FLAT)];
     for (int axis = 0; axis < MOST_AXES; axis++) {
         const spatial_axis *along = &of.scalars.axes[axis];
         of.rows[axis] = divide_up(space->extent[ROW_SLOT(axis)], along->phases);
@@ -180,10 +196,10 @@ product product_of(const problem *p) {
     // Runs follow the source's memory, unless they would be shorter than a piece and the others
     // not.
     bool is_gradient = of.kind == WEIGHT_GRADIENT;
-    int64_t channels = (is_gradient ? of.rows : of.depth)[PLAIN];
+    int64_t channels = (is_gradient ? of.rows : of.depth)[FLAT];
     int64_t width = (is_gradient ? of.depth : of.rows)[0];
-    of.along_plain =
+    of.along_flat =
         of.is_channels_last ? channels >= smaller(width, 3) : width < smaller(channels, 4);
-    of.along_depth = of.along_plain != is_gradient;
+    of.along_depth = of.along_flat != is_gradient;
     return of;
 }

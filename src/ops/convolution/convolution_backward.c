@@ -51,7 +51,8 @@ static bool fills(const problem *p, int output) {
     return problem_has(p, output) && geometry_count(&p->tensors[output]) > 0;
 }
 
-// The problem's sizes are those of the last product that it has.
+// The layout is that of dweight's product, or else of dx's, which then only decides the choice.
+// With neither, any product of dy's size will do.
 static void arrange(problem *p) {
     if (fills(p, DWEIGHT))
         arrange_product(p, WEIGHT_GRADIENT, X, DY, DWEIGHT);

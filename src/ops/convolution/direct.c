@@ -19,10 +19,10 @@ static direct_product direct_product_of(const problem *p) {
     direct_product d = {product_of(p)};
     product *of = &d.of;
     bool is_gradient = of->kind == WEIGHT_GRADIENT;
-    d.channels = (is_gradient ? of->rows : of->depth)[PLAIN];
+    d.channels = (is_gradient ? of->rows : of->depth)[FLAT];
     of->is_depthwise = d.channels == 1 && of->scalars.groups > 1;
     of->along_depth = true;
-    of->along_plain = !is_gradient && d.channels > 1;
+    of->along_flat = !is_gradient && d.channels > 1;
     // The tensor whose vectors are loaded or stored most decides.
     const int64_t *strides = p->layout.stride[is_gradient ? FILTER : RESULT];
     int slot = is_gradient ? DEPTH_SLOT(0) : ROW_SLOT(0);
@@ -131,37 +131,39 @@ static bool suggest_direct(const problem *p, const target *on, int64_t *values) 
     return d.of.is_depthwise || (d.channels <= FEW_CHANNELS && !is_gradient && has_column_lanes);
 }
 
-// Cuts the depth's digits, the outermost first, into at least `wanted` parts of at most MOST_TERMS.
-// On a GPU the innermost goes first if it has the lanes, so that neighbours read neighbours.
-// Returns the terms of the largest part.
+// Cuts a digit of `extent` into about `wanted` parts, and returns the extent of the largest.
+static int64_t cut_digit(int64_t extent, int64_t wanted, int digit, work_split *split) {
+    int64_t each = divide_up(extent, clamped(wanted, 1, larger(extent, 1)));
+    split->digit_parts[digit] = each > 0 ? (int)smaller(divide_up(extent, each), MAX_ITEMS) : 1;
+    split->parts *= split->digit_parts[digit];
+    return each;
+}
+
+// Cuts a weight gradient's depth into at least `wanted` parts of at most MOST_TERMS, and returns
+// the terms of the largest. The outermost digit goes first. But if a GPU's lanes run along the
+// width, each of its vectors becomes a part before that, so that neighbours read neighbours.
 static int64_t cut_depth(const plan *out, const direct_product *d, int width, int64_t wanted,
                          work_split *split) {
-    enum { LEAST_TERMS = 32, NEIGHBOURS = 64 };
+    enum { LEAST_TERMS = 32, MOST_NEIGHBOURS = 64 };
     int64_t extents[MOST_DIGITS] = {1, 1, 1, 1};
-    int64_t terms = 1;
-    for (int axis = 0; axis <= d->of.axes; axis++) {
-        extents[axis] = d->of.depth[axis < d->of.axes ? axis : PLAIN];
-        terms *= extents[axis] = axis == 0 && d->lanes_along == DEPTH_LANES
-                                     ? divide_up(extents[axis], width)
-                                     : extents[axis];
-    }
+    for (int digit = 0; digit <= d->of.axes; digit++)
+        extents[digit] = d->of.depth[digit < d->of.axes ? digit : FLAT];
+    if (d->lanes_along == DEPTH_LANES)
+        extents[0] = divide_up(extents[0], width);
+    bool is_width_first =
+        d->lanes_along == DEPTH_LANES && !out->target->is_cpu && extents[0] <= MOST_NEIGHBOURS;
     split->parts = 1;
-    for (int turn = 0; turn < MOST_DIGITS; turn++) {
-        bool is_across =
-            d->lanes_along == DEPTH_LANES && !out->target->is_cpu && extents[0] <= NEIGHBOURS;
-        int digit = (2 * MOST_DIGITS - 1 - turn + is_across) % MOST_DIGITS;
-        int64_t needed = is_across && digit == 0
-                             ? NEIGHBOURS
-                             : larger(terms > MOST_TERMS ? divide_up(2 * terms, MOST_TERMS) : 1,
-                                      smaller(wanted / split->parts, terms / LEAST_TERMS));
-        int64_t each = divide_up(extents[digit], clamped(d->of.kind == WEIGHT_GRADIENT ? needed : 1,
-                                                         1, larger(extents[digit], 1)));
-        split->digit_parts[digit] =
-            (int)smaller(each > 0 ? divide_up(extents[digit], each) : 1, MAX_ITEMS);
-        split->parts *= split->digit_parts[digit];
-        terms = each > 0 ? terms / extents[digit] * each : 0;
+    if (is_width_first)
+        extents[0] = cut_digit(extents[0], extents[0], 0, split);
+    for (int digit = MOST_DIGITS - 1; digit >= is_width_first && d->of.kind == WEIGHT_GRADIENT;
+         digit--) {
+        int64_t terms = extents[0] * extents[1] * extents[2] * extents[3];
+        int64_t needed = terms > MOST_TERMS ? divide_up(2 * terms, MOST_TERMS) : 1;
+        extents[digit] = cut_digit(
+            extents[digit], larger(needed, smaller(wanted / split->parts, terms / LEAST_TERMS)),
+            digit, split);
     }
-    return terms;
+    return extents[0] * extents[1] * extents[2] * extents[3];
 }
 
 // Whether all full vectors lie at multiples of their size.
@@ -175,7 +177,7 @@ static bool is_aligned(const problem *p, const direct_product *d, int width, uns
                                      : d->of.scalars.group_strides[t];
         for (int slot = INNER_COLUMN + 1; slot < LAYOUT_SLOTS; slot++)
             starts |= p->layout.extent[slot] > 1 ||
-                              (t == SOURCE && slot != DEPTH_SLOT(PLAIN) && slot != ROW_SLOT(PLAIN))
+                              (t == SOURCE && slot != DEPTH_SLOT(FLAT) && slot != ROW_SLOT(FLAT))
                           ? p->layout.stride[t][slot]
                           : 0;
     }
@@ -252,7 +254,7 @@ static bool plan_direct(plan *out, const int *values) {
         divide_up(of->rows[0], (d.lanes_along == ROW_LANES ? width : rows) * many) *
         divide_up(of->rows[1], (d.lanes_along == ROW_LANES ? rows : 1) *
                                    (has_column_lanes && of->kind != WEIGHT_GRADIENT ? 1 : many)) *
-        of->rows[2] * of->rows[PLAIN];
+        of->rows[2] * of->rows[FLAT];
 
     work_split split = {.matrices = of->is_depthwise ? of->phases * of->columns : of->matrices,
                         .result_count = geometry_count(&p->tensors[RESULT])};
@@ -282,10 +284,10 @@ static bool plan_direct(plan *out, const int *values) {
                   values[PREFETCH] && on->is_cpu && has_column_lanes && of->phases == 1 &&
                       of->kind != WEIGHT_GRADIENT);
     launch_define(step, "JOINS_TAPS",
-                  on->is_cpu && of->along_plain && split.panel_pitch > 0 &&
+                  on->is_cpu && of->along_flat && split.panel_pitch > 0 &&
                       of->scalars.axes[0].depth_step == 1 &&
                       p->layout.stride[SOURCE][DEPTH_SLOT(0)] ==
-                          d.channels * p->layout.stride[SOURCE][DEPTH_SLOT(PLAIN)]);
+                          d.channels * p->layout.stride[SOURCE][DEPTH_SLOT(FLAT)]);
     launch_define(step, "LANES_ALONG", d.lanes_along);
     launch_define(step, "SUM_ROWS", rows);
     launch_define(step, "SUM_VECTORS", values[SUM_VECTORS]);

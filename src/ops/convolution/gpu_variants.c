@@ -20,7 +20,7 @@ static bool filter_runs_along_depth(const problem *p, const product *of) {
     if (of->along_depth)
         return space->stride[FILTER][inner_depth_slot(of)] == 1 &&
                piece_length(p, FILTER) <= of->run_multiple &&
-               (of->along_plain || of->scalars.axes[0].tap_period == 1);
+               (of->along_flat || of->scalars.axes[0].tap_period == 1);
     int64_t length = 1;
     for (int d = 0; d < MOST_DIGITS; d++) {
         if (space->extent[DEPTH_SLOT(d)] > 1 && space->stride[FILTER][DEPTH_SLOT(d)] != length)
@@ -60,9 +60,9 @@ static bool plan_tiles(plan *out, const product *of, product_size size, const ti
                         : 0;
     if (pitch > 0)
         pieces = BIT(FILTER);
-    if (of->along_plain)
+    if (of->along_flat)
         pieces |=
-            operand_in_pieces(p, of, SOURCE, of->along_depth ? DEPTH_SLOT(PLAIN) : ROW_SLOT(PLAIN));
+            operand_in_pieces(p, of, SOURCE, of->along_depth ? DEPTH_SLOT(FLAT) : ROW_SLOT(FLAT));
 
     int64_t parts = allowed_parts(out, wanted_parts(out->target, size, t));
     launch *step = launch_tile_pipeline(out, size, t, parts);

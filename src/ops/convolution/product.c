@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static int64_t count_digits(const product *of, const int64_t *extents, bool has_runs) {
-    int padded = of->along_plain ? PLAIN : 0;
+    int padded = of->along_flat ? FLAT : 0;
     int64_t count = 1;
     for (int d = 0; d < MOST_DIGITS; d++)
         count *= has_runs && d == padded
@@ -32,11 +32,11 @@ int64_t count_taps(const problem *p) {
 }
 
 int inner_row_slot(const product *of) {
-    return ROW_SLOT(of->along_plain && !of->along_depth ? PLAIN : 0);
+    return ROW_SLOT(of->along_flat && !of->along_depth ? FLAT : 0);
 }
 
 int inner_depth_slot(const product *of) {
-    return DEPTH_SLOT(of->along_plain && of->along_depth ? PLAIN : 0);
+    return DEPTH_SLOT(of->along_flat && of->along_depth ? FLAT : 0);
 }
 
 bool result_runs_along_rows(const problem *p, const product *of) {
@@ -83,7 +83,7 @@ void launch_describe_product(launch *step, const product *of) {
                   of->scalars.axes[0].phases * (int64_t)of->scalars.axes[1].phases > 1 ||
                       of->scalars.axes[2].phases > 1);
     launch_define(step, "ALONG_DEPTH", of->along_depth);
-    launch_define(step, "ALONG_PLAIN", of->along_plain);
+    launch_define(step, "ALONG_FLAT", of->along_flat);
     if (of->run_multiple > 1)
         launch_define(step, "RUN_MULTIPLE", of->run_multiple);
     if (of->is_depthwise)
@@ -93,9 +93,9 @@ void launch_describe_product(launch *step, const product *of) {
 unsigned launch_source_runs(launch *step, const product *of, bool along_depth) {
     int slot = along_depth ? inner_depth_slot(of) : inner_row_slot(of);
     const spatial_axis *width = &of->scalars.axes[0];
-    bool is_plain = slot == DEPTH_SLOT(PLAIN) || slot == ROW_SLOT(PLAIN);
+    bool is_flat = slot == DEPTH_SLOT(FLAT) || slot == ROW_SLOT(FLAT);
     double distance =
-        (double)step->problem->layout.stride[SOURCE][slot] * (is_plain      ? 1
+        (double)step->problem->layout.stride[SOURCE][slot] * (is_flat       ? 1
                                                               : along_depth ? width->depth_step
                                                                             : width->row_step);
     if (distance == 2)
@@ -126,7 +126,7 @@ int64_t launch_pack_filter(plan *out, const product *of, int64_t columns, bool a
         return 0;
 
     // A transpose's phases depend on its window fields.
-    int64_t format[] = {columns, size, of->along_plain && of->along_depth, of->is_depthwise,
+    int64_t format[] = {columns, size, of->along_flat && of->along_depth, of->is_depthwise,
                         of->scalars.groups};
     uint64_t hash = hash_bytes(HASH_START, format, sizeof format);
     for (int axis = 0; axis < MOST_AXES && of->kind == TRANSPOSED; axis++) {

@@ -20,7 +20,7 @@ typedef struct product {
     int64_t rows[MOST_DIGITS], depth[MOST_DIGITS]; // The digits' extents in the largest phase.
 
     // How the source is read, as in product.cl. A variant may change these.
-    bool along_depth, along_plain, is_depthwise;
+    bool along_depth, along_flat, is_depthwise;
     int64_t run_multiple;
 } product;
 

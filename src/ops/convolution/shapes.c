@@ -80,7 +80,7 @@ void mend_convolution(problem *p, int input, int weight, int output) {
     inputs[CHANNEL_AXIS] = weights[WEIGHT_INPUTS] * groups;
     outputs[CHANNEL_AXIS] = weights[WEIGHT_OUTPUTS] = outputs[CHANNEL_AXIS] / groups * groups;
     for (int axis = FIRST_SPATIAL_AXIS; axis < p->tensors[input].rank; axis++) {
-        // Without padding, the output is no larger than the input, and so within its limit too.
+        // Without padding, the output is no larger than the input, which has been cut.
         double *entries = p->scalars + axis - FIRST_SPATIAL_AXIS;
         entries[PADDING_BEFORE] = entries[PADDING_AFTER] = 0;
         entries[DILATION] = 1;

@@ -52,7 +52,7 @@ static blocking cut_into_blocks(const plan *out, const product *of, const int *v
     int64_t tiles = divide_up(count_rows(of), values[TILE_ROWS]);
     int64_t panels = divide_up(of->columns, lanes);
     int64_t down = divide_up(tiles, divide_up(values[BLOCK_ROWS], values[TILE_ROWS]));
-    int64_t across = divide_up(panels, MOST_BLOCK_COLUMNS / lanes);
+    int64_t across = divide_up(panels, MOST_BLOCK_COLUMNS(values[BLOCK_ROWS]) / lanes);
     int64_t most_parts =
         of->kind == WEIGHT_GRADIENT ? allowed_parts(out, count_depth(of) / LEAST_DEPTH) : 1;
     int64_t parts = 1;
@@ -99,7 +99,7 @@ static bool plan_packed_tiles(plan *out, const int *values) {
     launch_define(step, "RESULT_ALONG_ROWS", along_rows);
     launch_define(step, "IN_PLACE",
                   values[IN_PLACE_ROWS] && is_pointwise(p, &of) && of.along_depth &&
-                      of.along_plain && p->tensors[SOURCE].dtype == OCELLUS_F32);
+                      of.along_flat && p->tensors[SOURCE].dtype == OCELLUS_F32);
     launch_define(step, "MAY_SPLIT", of.kind == WEIGHT_GRADIENT);
     launch_define(step, "IS_LONG", count_depth(&of) > cut.parts * MOST_UNCOMPENSATED_TERMS);
     launch_join_parts(out, cut.parts);
@@ -129,11 +129,11 @@ typedef struct pixel_axes {
 static pixel_axes merge_pixels(const problem *p, const product *of) {
     bool is_gradient = of->kind == WEIGHT_GRADIENT;
     pixel_axes axes = {0};
-    for (int d = PLAIN; d >= 0; d--) {
+    for (int d = FLAT; d >= 0; d--) {
         shared_axis axis = layout_axis(&p->layout, is_gradient ? DEPTH_SLOT(d) : ROW_SLOT(d));
         if (axis.extent == 1)
             continue;
-        if (d < PLAIN)
+        if (d < FLAT)
             axis.stride[SOURCE] *=
                 is_gradient ? of->scalars.axes[d].depth_step : of->scalars.axes[d].row_step;
         if (axes.count > 0 && shared_axis_continues(&axis, &axes.each[axes.count - 1]))
@@ -145,7 +145,7 @@ static pixel_axes merge_pixels(const problem *p, const product *of) {
     return axes;
 }
 
-// A tensor as groups, outer pixel axes, and a matrix. It has an extent of 1 where it repeats.
+// A tensor as groups, outer pixel axes, and a matrix.
 static ocellus_tensor as_matrices(const problem *p, const product *of, int t,
                                   const pixel_axes *pixels, const shared_axis *down,
                                   const shared_axis *across) {
@@ -173,8 +173,7 @@ static bool plan_matmul(plan *out, const int *values) {
         return false;
     bool is_gradient = of.kind == WEIGHT_GRADIENT;
     pixel_axes pixels = merge_pixels(p, &of);
-    shared_axis channels =
-        layout_axis(&p->layout, is_gradient ? ROW_SLOT(PLAIN) : DEPTH_SLOT(PLAIN));
+    shared_axis channels = layout_axis(&p->layout, is_gradient ? ROW_SLOT(FLAT) : DEPTH_SLOT(FLAT));
     shared_axis columns = layout_axis(&p->layout, INNER_COLUMN);
     const shared_axis *rows = is_gradient ? &channels : &pixels.each[pixels.count - 1];
     const shared_axis *depth = is_gradient ? &pixels.each[0] : &channels;
@@ -204,7 +203,7 @@ static bool plan_matmul(plan *out, const int *values) {
 
 static bool plan_plain(plan *out, const int *values) {
     product of = product_of(out->problem);
-    of.along_depth = of.along_plain = false;
+    of.along_depth = of.along_flat = false;
     launch *step = plan_launch(
         out, "plain", smaller(of.matrices * count_rows(&of) * of.columns, MAX_ITEMS), values[0]);
     SET_SPLIT(step, .matrices = of.matrices, .block_rows = count_rows(&of));
@@ -214,7 +213,7 @@ static bool plan_plain(plan *out, const int *values) {
 }
 
 static const parameter tile_rows = PARAMETER("tile_rows", 4, 5, 6, 7, 8, 12, 14);
-static const parameter block_depth = PARAMETER("block_depth", 64, 128, 256, 512);
+static const parameter block_depth = PARAMETER("block_depth", 64, 128, 256);
 static const parameter block_rows = PARAMETER("block_rows", 24, 48, 96, 192);
 static const parameter in_place = PARAMETER("in_place", 0, 1);
 

@@ -8,7 +8,7 @@ enum { GROUP_SIZE };
 
 static bool suits_winograd(const problem *p, const product *of) {
     bool suits = p->scalars[PRECISION] != 0 && of->kind != WEIGHT_GRADIENT && of->axes == 2 &&
-                 of->matrices == 1 && of->depth[PLAIN] > 0;
+                 of->matrices == 1 && of->depth[FLAT] > 0;
     for (int axis = 0; axis < 2; axis++) {
         const spatial_axis *along = &of->scalars.axes[axis];
         suits &= of->depth[axis] == 3 && along->phases == 1 && along->row_step == 1 &&
@@ -18,7 +18,7 @@ static bool suits_winograd(const problem *p, const product *of) {
 }
 
 static int64_t count_winograd_tiles(const product *of) {
-    return of->rows[PLAIN] * divide_up(of->rows[0], WINOGRAD_SIDE) *
+    return of->rows[FLAT] * divide_up(of->rows[0], WINOGRAD_SIDE) *
            divide_up(of->rows[1], WINOGRAD_SIDE);
 }
 
@@ -29,7 +29,7 @@ static bool suggest_winograd(const problem *p, const target *on, int64_t *values
     enum { LEAST_CHANNELS = 64, LEAST_TILES = 48, TASKS_PER_CORE = 4096 };
     product of = product_of(p);
     values[GROUP_SIZE] = on->is_cpu ? 16 : smaller(on->max_group_size, 128);
-    int64_t channels = smaller(of.depth[PLAIN], of.columns);
+    int64_t channels = smaller(of.depth[FLAT], of.columns);
     int64_t tiles = count_winograd_tiles(&of);
     bool suits_gpu = problem_primary(p)->dtype == OCELLUS_F32 &&
                      tiles * channels >= TASKS_PER_CORE * core_count(on);
@@ -65,7 +65,7 @@ static ocellus_tensor take_points(plan *out, const transforms *all, int64_t chan
     ocellus_tensor memory = plan_scratch_tensor(
         out, OCELLUS_F32, 3, (int64_t[]){WINOGRAD_POINTS, all->tiles, padded(all, channels)});
     return points_at(all, (buffer_place){memory.buffer, memory.offset}, all->tiles, channels,
-                     !all->of.along_plain);
+                     !all->of.along_flat);
 }
 
 static void describe_transform(launch *step, const transforms *all, const ocellus_tensor *points,
@@ -91,10 +91,11 @@ static ocellus_tensor transposed(ocellus_tensor matrices) {
 
 static bool plan_products(plan *out, const transforms *all, ocellus_tensor inputs,
                           ocellus_tensor filter, ocellus_tensor outputs) {
-    ocellus_tensor a = all->of.along_plain ? inputs : transposed(filter);
-    ocellus_tensor b = all->of.along_plain ? filter : transposed(inputs);
-    ocellus_tensor c = all->of.along_plain ? outputs : transposed(outputs);
-    // The scratch that is left is taken, so the products get none to split their depth.
+    ocellus_tensor a = all->of.along_flat ? inputs : transposed(filter);
+    ocellus_tensor b = all->of.along_flat ? filter : transposed(inputs);
+    ocellus_tensor c = all->of.along_flat ? outputs : transposed(outputs);
+    // The points use all the scratch that the plan may take, so the products get none to split
+    // their depth.
     const target *on = out->target;
     target without_scratch = *on;
     without_scratch.scratch_limit = out->scratch_bytes;
@@ -117,8 +118,8 @@ static bool plan_winograd(plan *out, const int *values) {
     if (!suits_winograd(p, of))
         return false;
     of->along_depth = true;
-    of->along_plain |= out->target->is_cpu;
-    int64_t channels = of->depth[PLAIN];
+    of->along_flat |= out->target->is_cpu;
+    int64_t channels = of->depth[FLAT];
     int64_t point_bytes = WINOGRAD_POINTS * (int64_t)sizeof(float);
     launch *packing = plan_packing(
         out, "winograd_filter", channels * padded(&all, of->columns) / all.width, all.group_size,
@@ -137,7 +138,7 @@ static bool plan_winograd(plan *out, const int *values) {
     const launch *products = NULL;
     for (int64_t first = 0; first < tiles; first += all.tiles) {
         launch *step = launch_transform(out, "winograd_source", &all, &inputs, first,
-                                        dense_along(p, BIT(SOURCE), DEPTH_SLOT(PLAIN)));
+                                        dense_along(p, BIT(SOURCE), DEPTH_SLOT(FLAT)));
         launch_define(step, "IS_RAGGED", channels % all.width != 0);
         if (products)
             plan_repeat(out, products);

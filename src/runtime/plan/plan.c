@@ -220,10 +220,9 @@ void plan_repeat(plan *out, const launch *earlier) {
     *add_launch(out, NULL, 0, 0) = *earlier;
 }
 
-static bool lies_within(const ocellus_tensor *part, const ocellus_tensor *whole) {
-    return part->buffer == whole->buffer &&
-           geometry_range(part).begin >= geometry_range(whole).begin &&
-           geometry_range(part).end <= geometry_range(whole).end;
+static bool spans_same_bytes(const ocellus_tensor *a, const ocellus_tensor *b) {
+    return a->buffer == b->buffer && geometry_range(a).begin == geometry_range(b).begin &&
+           geometry_range(a).end == geometry_range(b).end;
 }
 
 // A child knows of its buffers what call_check_buffers found out for the parent.
@@ -232,7 +231,7 @@ static void inherit_buffer_facts(problem *child, const problem *parent) {
         const ocellus_tensor *tensor = &child->tensors[t];
         for (EACH_PRESENT(origin, parent)) {
             if ((parent->constant & BIT(origin)) && child->op->tensors[t].may_be_packed &&
-                lies_within(tensor, &parent->tensors[origin]))
+                spans_same_bytes(tensor, &parent->tensors[origin]))
                 child->constant |= BIT(t);
             if (!tensor->buffer || tensor->buffer != parent->tensors[origin].buffer)
                 continue;
@@ -255,6 +254,8 @@ bool plan_child(plan *out, const descriptor *op, const void *args, const choice 
     if (problem_from_args(op, args, &child->problem) != OCELLUS_OK)
         return false;
     inherit_buffer_facts(&child->problem, parent);
+    if (out->launch_count > 0) // Only a plan's first launch may pack.
+        child->problem.constant = 0;
     out->problem = &child->problem;
     if (with)
         child->choice = *with;

@@ -87,7 +87,8 @@ void plan_need_scratch(plan *out, int64_t bytes);
 ocellus_tensor plan_scratch_tensor(plan *out, ocellus_dtype dtype, int rank, const int64_t *shape);
 
 // Adds the launch that makes the plan's packed copy, which its kernel gets as its scratch. `format`
-// tells that kernel's ways of packing apart. It must be the plan's first launch.
+// tells that kernel's ways of packing apart. It must be the plan's first launch, so a child that
+// comes after one has no constant tensor.
 launch *plan_packing(plan *out, const char *kernel, int64_t items, int group_size, int tensor,
                      uint64_t format, int64_t bytes);
 

@@ -40,6 +40,6 @@ bool target_has_extension(const target *on, const char *name);
 bool variant_is_made_for(const variant *strategy, const target *on);
 bool variant_can_run(const variant *strategy, const target *on);
 
-// For variants whose work-items keep kilobytes of private memory. A GPU would reserve that much for
-// every work-item that it can run at once.
+// For variants whose work-items keep up to a megabyte of private memory. A GPU would reserve that
+// much for every work-item that it can run at once.
 extern const requirement needs_cpu_stack;

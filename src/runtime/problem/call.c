@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/sized_struct.h"
-#include "runtime/tensor/constants.h"
 #include "runtime/tensor/geometry.h"
 #include "runtime/tensor/overlap.h"
 
@@ -51,7 +50,7 @@ static ocellus_status check_pair(problem *call, const buffer_facts *facts, int o
                                : "share no memory with it");
 }
 
-ocellus_status call_check_buffers(cl_context context, problem *call) {
+ocellus_status call_check_buffers(const keeper *owner, problem *call) {
     buffer_facts facts[MAX_TENSORS] = {0};
     for (EACH_PRESENT(t, call)) {
         const tensor_field *field = &call->op->tensors[t];
@@ -59,11 +58,11 @@ ocellus_status call_check_buffers(cl_context context, problem *call) {
             call->tensors[t].buffer = NULL;
             continue;
         }
-        TRY(buffer_check(context, field->name, &call->tensors[t], &facts[t]));
+        TRY(buffer_check(owner->context, field->name, &call->tensors[t], &facts[t]));
         TRY(check_access(call, t, facts[t].flags));
         if (problem_writes(call, t))
             TRY(constants_admit_write(field->name, &call->tensors[t], &facts[t]));
-        if (field->may_be_packed && constants_cover(&call->tensors[t], &facts[t]))
+        if (field->may_be_packed && constants_cover(owner, &call->tensors[t], &facts[t]))
             call->constant |= BIT(t);
         call->misalignment[t] = facts[t].misalignment;
         call->write_only |= facts[t].flags & CL_MEM_WRITE_ONLY ? BIT(t) : 0;
@@ -105,12 +104,12 @@ ocellus_status problem_from_args(const descriptor *op, const void *args, problem
     return problem_prepare(p);
 }
 
-ocellus_status call_from_args(cl_context context, const descriptor *op, const void *args,
+ocellus_status call_from_args(const keeper *owner, const descriptor *op, const void *args,
                               problem *call, ocellus_rng **rng) {
     any_args ours;
     TRY(sized_struct_read("args", args, op->first_size, &ours, *(const size_t *)op->defaults));
     TRY(problem_from_args(op, &ours, call));
     if (op->rng_offset)
         *rng = pointer_at(&ours, op->rng_offset);
-    return call_check_buffers(context, call);
+    return call_check_buffers(owner, call);
 }

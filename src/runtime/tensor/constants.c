@@ -7,12 +7,11 @@
 #include "runtime/tensor/overlap.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 typedef struct promise {
     struct promise *next; // In its bucket.
-    const keeper *owner;
+    keeper *owner;
     cl_mem buffer; // It is retained, so that no other buffer can get its handle or its root's.
     cl_mem root;
     byte_range range; // In the root.
@@ -23,7 +22,7 @@ enum { BUCKETS = 256 };
 
 static mutex lock = MUTEX_INIT;
 static promise *buckets[BUCKETS];
-static atomic_int promise_count; // Spares programs that make no promise the lock.
+static shared_count promise_count; // Spares programs that make no promise the lock.
 
 static promise **bucket_of(const buffer_facts *facts) {
     return &buckets[hash_word(HASH_START, (uintptr_t)facts->root) % BUCKETS];
@@ -47,39 +46,29 @@ static bool touches(const promise *made, const ocellus_tensor *tensor, const buf
 }
 
 // The caller holds the lock, here and down to end_promise_if.
-static promise *find_cover(const ocellus_tensor *tensor, const buffer_facts *facts) {
+static promise *find_cover(const keeper *owner, const ocellus_tensor *tensor,
+                           const buffer_facts *facts) {
     byte_range range = range_in_root(tensor, facts);
     promise *made = *bucket_of(facts);
-    while (made && (made->root != facts->root || range.begin < made->range.begin ||
-                    range.end > made->range.end))
+    while (made && (made->owner != owner || made->root != facts->root ||
+                    range.begin < made->range.begin || range.end > made->range.end))
         made = made->next;
     return made;
 }
 
-// Frees the copies of one owner, or all if that is NULL. The driver keeps each until the launches
-// that use it have run.
-static void free_copies(promise *made, const keeper *owner) {
-    for (kept_copy **link = &made->copies; *link;) {
-        kept_copy *copy = *link;
-        if (owner && copy->owner != owner) {
-            link = &copy->next;
-            continue;
-        }
-        *link = copy->next;
-        copy->owner->bytes -= copy->bytes;
-        clReleaseMemObject(copy->buffer);
-        free(copy);
-    }
-}
-
-// Returns the link to the next promise.
+// Returns the link to the next promise. The driver keeps each copy until its launches have run.
 static promise **end_promise_if(bool ends, promise **link) {
     promise *made = *link;
     if (!ends)
         return &made->next;
     *link = made->next;
     promise_count--;
-    free_copies(made, NULL);
+    for (kept_copy *copy = made->copies, *next; copy; copy = next) {
+        next = copy->next;
+        made->owner->bytes -= copy->bytes;
+        clReleaseMemObject(copy->buffer);
+        free(copy);
+    }
     clReleaseMemObject(made->buffer);
     free(made);
     return link;
@@ -87,7 +76,7 @@ static promise **end_promise_if(bool ends, promise **link) {
 
 ocellus_status constants_promise(keeper *owner, const ocellus_tensor *tensor,
                                  const buffer_facts *facts) {
-    if (constants_cover(tensor, facts))
+    if (constants_cover(owner, tensor, facts))
         return OCELLUS_OK;
     promise *made = malloc(sizeof *made);
     ocellus_status status = made ? OPENCL(clRetainMemObject, tensor->buffer) : NO_HOST_MEMORY();
@@ -104,18 +93,19 @@ ocellus_status constants_promise(keeper *owner, const ocellus_tensor *tensor,
     return OCELLUS_OK;
 }
 
-void constants_retract(const ocellus_tensor *tensor, const buffer_facts *facts) {
+void constants_retract(const keeper *owner, const ocellus_tensor *tensor,
+                       const buffer_facts *facts) {
     mutex_lock(&lock);
     for (promise **link = bucket_of(facts); *link;)
-        link = end_promise_if(touches(*link, tensor, facts), link);
+        link = end_promise_if((*link)->owner == owner && touches(*link, tensor, facts), link);
     mutex_unlock(&lock);
 }
 
-bool constants_cover(const ocellus_tensor *tensor, const buffer_facts *facts) {
+bool constants_cover(const keeper *owner, const ocellus_tensor *tensor, const buffer_facts *facts) {
     if (promise_count == 0)
         return false;
     mutex_lock(&lock);
-    bool is_covered = find_cover(tensor, facts);
+    bool is_covered = find_cover(owner, tensor, facts);
     mutex_unlock(&lock);
     return is_covered;
 }
@@ -133,7 +123,7 @@ ocellus_status constants_admit_write(const char *name, const ocellus_tensor *ten
 }
 
 static ocellus_status add_copy(promise *made, kept_copy wanted, kept_copy **added) {
-    keeper *owner = wanted.owner;
+    keeper *owner = made->owner;
     if (wanted.bytes > owner->limit - owner->bytes)
         return FAIL(OCELLUS_OUT_OF_MEMORY,
                     "a packed copy needs %" PRId64 " bytes, but only %" PRId64
@@ -155,8 +145,7 @@ static ocellus_status find_or_add_copy(promise *made, kept_copy wanted, kept_cop
     if (!made)
         return INVALID("a tensor is no longer constant");
     for (*found = made->copies; *found; *found = (*found)->next)
-        if ((*found)->owner == wanted.owner && (*found)->key == wanted.key &&
-            (*found)->bytes == wanted.bytes)
+        if ((*found)->key == wanted.key && (*found)->bytes == wanted.bytes)
             return OCELLUS_OK;
     wanted.next = made->copies;
     return add_copy(made, wanted, found);
@@ -170,24 +159,20 @@ ocellus_status constants_keep(keeper *owner, const ocellus_tensor *tensor, uint6
     key = hash_bytes(hash_bytes(key, tensor->shape, axes_bytes), tensor->strides, axes_bytes);
     key = hash_word(hash_word(key, (uint64_t)(facts.origin + tensor->offset)), tensor->dtype);
     mutex_lock(&lock);
-    ocellus_status status = find_or_add_copy(
-        find_cover(tensor, &facts), (kept_copy){.owner = owner, .key = key, .bytes = bytes}, found);
+    ocellus_status status = find_or_add_copy(find_cover(owner, tensor, &facts),
+                                             (kept_copy){.key = key, .bytes = bytes}, found);
     mutex_unlock(&lock);
     return status;
 }
 
-// Ends the promises that were made with a buffer or by an owner, and frees that owner's copies.
+// Ends the promises that were made with a buffer or by an owner.
 static void forget(cl_mem buffer, const keeper *owner) {
     if (promise_count == 0)
         return;
     mutex_lock(&lock);
-    for (int i = 0; i < BUCKETS; i++) {
-        for (promise **link = &buckets[i]; *link;) {
-            if (owner)
-                free_copies(*link, owner);
+    for (int i = 0; i < BUCKETS; i++)
+        for (promise **link = &buckets[i]; *link;)
             link = end_promise_if((*link)->buffer == buffer || (*link)->owner == owner, link);
-        }
-    }
     mutex_unlock(&lock);
 }
 
@@ -195,6 +180,6 @@ void constants_forget_buffer(cl_mem buffer) {
     forget(buffer, NULL);
 }
 
-void constants_forget_keeper(keeper *owner) {
+void constants_forget_keeper(const keeper *owner) {
     forget(NULL, owner);
 }

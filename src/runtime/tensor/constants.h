@@ -1,5 +1,6 @@
 // Memory that users have promised not to change, and the packed copies that contexts keep of it.
-// There is one table for the process, since a tensor is released without a context.
+// There is one table for the process, since a tensor is released without a context. Each
+// promise is one context's, so that no other can end it during a call.
 #pragma once
 
 #include "runtime/tensor/buffer.h"
@@ -13,7 +14,6 @@ typedef struct keeper {
 
 typedef struct kept_copy {
     struct kept_copy *next; // Of the same promise.
-    keeper *owner;
     uint64_t key;
     cl_mem buffer;
     int64_t bytes;
@@ -25,13 +25,14 @@ typedef struct kept_copy {
 ocellus_status constants_promise(keeper *owner, const ocellus_tensor *tensor,
                                  const buffer_facts *facts);
 
-// Ends each promise that the tensor overlaps.
-void constants_retract(const ocellus_tensor *tensor, const buffer_facts *facts);
+// Ends each of the owner's promises that the tensor overlaps.
+void constants_retract(const keeper *owner, const ocellus_tensor *tensor,
+                       const buffer_facts *facts);
 
-// Whether one promise covers all of the tensor.
-bool constants_cover(const ocellus_tensor *tensor, const buffer_facts *facts);
+// Whether one of the owner's promises covers all of the tensor.
+bool constants_cover(const keeper *owner, const ocellus_tensor *tensor, const buffer_facts *facts);
 
-// Refuses an output that overlaps a promise.
+// Refuses an output that overlaps any context's promise.
 ocellus_status constants_admit_write(const char *name, const ocellus_tensor *tensor,
                                      const buffer_facts *facts);
 
@@ -43,5 +44,5 @@ ocellus_status constants_keep(keeper *owner, const ocellus_tensor *tensor, uint6
 // Ends the promises that were made with this buffer.
 void constants_forget_buffer(cl_mem buffer);
 
-// Frees the owner's copies, and ends the promises that it made.
-void constants_forget_keeper(keeper *owner);
+// Ends the owner's promises.
+void constants_forget_keeper(const keeper *owner);

@@ -57,7 +57,9 @@ static ocellus_status set_constant(ocellus_context *ctx, const ocellus_tensor *t
     buffer_facts facts;
     TRY(buffer_check(ctx->context, "tensor", tensor, &facts));
     if (!constant) {
-        constants_retract(tensor, &facts);
+        mutex_lock(&ctx->lock); // A call in another thread may hold one of the copies.
+        constants_retract(&ctx->constants, tensor, &facts);
+        mutex_unlock(&ctx->lock);
         return OCELLUS_OK;
     }
     if (!has_no_gaps(*tensor))

@@ -17,7 +17,7 @@
 INLINE bool is_whole_tile(const product *p, tile t) {
     if (!FOR_CPU || LANES_ALONG != COLUMN_LANES || t.rows < SUM_ROWS)
         return false;
-    index reach = (p->depth.extent[ALONG_PLAIN] - 1) * p->depth.step[ALONG_PLAIN].X;
+    index reach = (p->depth.extent[ALONG_FLAT] - 1) * p->depth.step[ALONG_FLAT].X;
     return t.corner.X + min(reach, (index)0) >= 0 &&
            is_within(p, 0, t.corner.X + (SUM_ROWS - 1) * p->rows.step[0].X + max(reach, (index)0));
 }
