@@ -54,9 +54,13 @@ static const char *const layers[] = {
 };
 
 TEST_LOOP(each_unit_convolves, COUNT_OF(units)) {
-    fixture f = fixture_of(layers[(_i + larger(present_share(), 0)) % COUNT_OF(layers)]);
-    way w = matrix_way(_i, &f.call);
-    check_way(&f, &w);
+    for (int layer = 0; layer < COUNT_OF(layers); layer++) {
+        if (!has_turn(_i + layer, COUNT_OF(layers)))
+            continue;
+        fixture f = fixture_of(layers[layer]);
+        way w = matrix_way(_i, &f.call);
+        check_way(&f, &w);
+    }
 }
 
 TEST_LOOP(each_unit_attends_and_hides_a_later_keys_nan, COUNT_OF(units)) {

@@ -1,11 +1,11 @@
 // Sums whose rounding errors do not cancel: terms of one sign, equal terms, and small terms beside
-// a dominant one. Every variant runs, whatever the share.
+// a dominant one. The comparisons with other libraries run every variant, whatever the share.
 #include "support/ways.h"
 
 #include <math.h>
 
-static void check_all_ways(fixture *f) {
-    way_list ways = all_ways_of(&f->call);
+static void check_ways(fixture *f) {
+    way_list ways = ways_of(&f->call);
     for (int i = 0; i < ways.count; i++)
         check_way(f, &ways.each[i]);
     fixture_release(f);
@@ -77,14 +77,14 @@ TEST_LOOP(equal_terms_keep_the_bound_in_products, COUNT_OF(lengths)) {
         host_set(before(&f, "a"), i, 1 + unit_of(i / n));
     for (int64_t i = 0; i < (int64_t)24 * n; i++)
         host_set(before(&f, "b"), i, 1 + unit_of(100 + i % 24));
-    check_all_ways(&f);
+    check_ways(&f);
 }
 
 TEST_LOOP(equal_terms_keep_the_bound_in_attention, COUNT_OF(lengths)) {
     int n = lengths[_i];
     fixture f = fixture_of(
         format("attention q=1x1x4x16 k=1x1x%dx16/0,0,0,1 v=1x1x%dx16/0,0,0,1", n, n).chars);
-    check_all_ways(&f);
+    check_ways(&f);
 }
 
 TEST(equal_terms_keep_the_bound_in_scores) {
@@ -93,7 +93,7 @@ TEST(equal_terms_keep_the_bound_in_scores) {
         host_set(before(&f, "q"), i, 1 + unit_of(i / 500));
         host_set(before(&f, "k"), i, 1 + unit_of(100 + i / 500) / 64);
     }
-    check_all_ways(&f);
+    check_ways(&f);
 }
 
 TEST_LOOP(equal_terms_keep_the_bound_in_reductions, COUNT_OF(lengths)) {
@@ -107,10 +107,7 @@ TEST_LOOP(equal_terms_keep_the_bound_in_reductions, COUNT_OF(lengths)) {
         const host_tensor *terms = before(&f, lines[line][1]);
         for (int64_t i = 0, count = host_count(terms); i < count; i++)
             host_set(terms, i, 1 + unit_of(terms->shape[0] == 40 ? i / lengths[_i] : i % 40));
-        way_list ways = ways_of(&f.call);
-        for (int i = 0; i < ways.count; i++)
-            check_way(&f, &ways.each[i]);
-        fixture_release(&f);
+        check_ways(&f);
     }
 }
 

@@ -1,29 +1,49 @@
 // Every variant of every operator, on the operator's own table of cases.
 #include "base/hash.h"
 #include "support/catalog_size.h"
+#include "support/share.h"
 #include "support/ways.h"
 
-// Each way of a variant always runs on the first case that it accepts.
-static void check_variant(const variant *strategy, const char *const *lines) {
-    bool has_run[2] = {false, false}; // As planned for a GPU, and for a CPU.
-    for (const char *const *line = lines; *line; line++) {
+static bool is_first_to_have(int place, const variant *strategy) {
+    for (const catalog_entry *entry = catalog; entry < catalog + place; entry++)
+        for (const variant *const *v = entry->op->variants; *v; v++)
+            if (*v == strategy)
+                return false;
+    return true;
+}
+
+static bool is_guess(const way *w, const problem *p) {
+    plan guess;
+    plan_guess(&guess, p, &w->target);
+    return guess.choice.variant == w->choice.variant;
+}
+
+// Beside its share, each way of a variant runs on the first case that it accepts. If an earlier
+// operator has the same variant, it does so only where it is the guess, or in every fourth share.
+static void check_variant(int place, const variant *strategy) {
+    bool is_due = is_first_to_have(place, strategy) || has_turn(place, 4);
+    bool was_accepted[2] = {false, false}; // As planned for a GPU, and for a CPU.
+    for (const char *const *line = catalog[place].cases->checks; *line; line++) {
         problem p = problem_of(*line);
         way_list ways = suggestions_of(strategy, &p);
         for (const way *w = ways.each; w < ways.each + ways.count; w++) {
-            if (!way_accepts(w, &p) || (has_run[w->target.is_cpu] && !way_is_in_share(w, &p)))
+            if (!way_accepts(w, &p))
+                continue;
+            bool is_first = !was_accepted[w->target.is_cpu];
+            was_accepted[w->target.is_cpu] |= problem_has_work(&p);
+            if (!(is_first && (is_due || is_guess(w, &p))) && !way_is_in_share(w, &p))
                 continue;
             fixture f = fixture_of(*line);
             check_way(&f, w);
             fixture_release(&f);
-            has_run[w->target.is_cpu] |= problem_has_work(&p);
         }
     }
-    ck_assert_msg(has_run[0] || has_run[1], "no case runs %s", strategy->name);
+    ck_assert_msg(was_accepted[0] || was_accepted[1], "no case runs %s", strategy->name);
 }
 
 TEST_LOOP(every_variant_matches_the_reference, CATALOG_SIZE) {
     for (const variant *const *v = catalog[_i].op->variants; *v; v++)
-        check_variant(*v, catalog[_i].cases->checks);
+        check_variant(_i, *v);
 }
 
 TEST_LOOP(the_last_resort_accepts_every_case, CATALOG_SIZE) {
@@ -69,7 +89,7 @@ TEST_LOOP(a_shuffle_of_any_size_has_a_plan, COUNT_OF(vast)) {
 
 TEST_LOOP(a_choice_gives_the_same_bits_every_time, CATALOG_SIZE) {
     fixture f = fixture_of(catalog[_i].cases->checks[0]);
-    way_list ways = all_ways_of(&f.call);
+    way_list ways = ways_of(&f.call);
     for (int w = 0; w < ways.count; w++) {
         uint64_t hashes[3] = {0};
         for (int run = 0; run < COUNT_OF(hashes); run++) {

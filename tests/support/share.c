@@ -18,6 +18,10 @@ int present_share(void) {
     return (int)share;
 }
 
+bool has_turn(int number, int turns) {
+    return present_share() == ALL_SHARES || present_share() % turns == number % turns;
+}
+
 bool is_in_share(const plan *steps) {
     if (present_share() == ALL_SHARES || steps->launch_count == 0)
         return true;

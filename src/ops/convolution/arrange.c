@@ -141,6 +141,9 @@ void arrange_product(problem *p, product_kind kind, int source, int filter, int 
     for (int t = BIAS; t <= RESIDUAL && p->op->scalars[ACTIVATION].name; t++)
         if (problem_has(p, t))
             in.of[t] = p->tensors[t];
+    for (int t = 0; t <= RESIDUAL; t++) // A problem's line does not keep an empty tensor's strides.
+        if (geometry_count(&in.of[t]) == 0)
+            memset(in.of[t].strides, 0, sizeof in.of[t].strides);
     if (geometry_count(&in.of[RESULT]) == 0) // Any number divides no channels.
         in.groups = 1;
     layout *space = &p->layout;

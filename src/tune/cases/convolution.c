@@ -12,7 +12,7 @@ const case_table convolution_cases = {
         "convolution x=f32:2x24x21x18" LAST " weight=24x1x3x3 y=" LAST " groups=24 stride=2,1" SAME,
         "convolution x=f32:2x5x21x16 weight=10x1x3x3 bias groups=5" SAME,
         "convolution x=f32:2x3x30x25" LAST " weight=16x3x7x5 y=" LAST " stride=2,2 padding_before=3,2",
-        "convolution x=f32:2x0x5x7" LAST " weight=9x0x3x3 bias",
+        "convolution x=f32:2x0x5x7 weight=9x0x3x3 bias",
         "convolution x=bf16:1x7x4x6x9 weight=9x7x2x3x2 y=" LAST " residual padding_before=1,0,1",
         "convolution x=f16:1x200x19" LAST " weight=24x200x3" LAST " y=" LAST " bias=f32",
         "convolution x=f32:3x19x22x17" LAST " weight=f16:13x19x3x3 y=" LAST " bias precision=relaxed constant=weight" SAME),
@@ -31,7 +31,7 @@ const case_table convolution_backward_cases = {
         "convolution_backward dy=f32:3x14x10x12/2000,130,13,1+3 x=3x10x9x23/2400,230,24,1+1 weight=14x5x2x3 dx=3x10x9x23 dweight=14x5x2x3 dbias groups=2 stride=1,2 dilation=3,1 padding_before=0,2 padding_after=4,1",
         "convolution_backward dy=f32:4x24x21x18" LAST " x=4x20x21x18" LAST " dweight=24x20x1x1",
         "convolution_backward dy=f32:4x24x21x18" LAST " x=4x24x21x18" LAST " dweight=24x1x3x3 groups=24" SAME,
-        "convolution_backward dy=f32:0x9x3x5" LAST " x=0x4x5x7" LAST " dweight=9x4x3x3 dbias",
+        "convolution_backward dy=f32:0x9x3x5 x=0x4x5x7 dweight=9x4x3x3 dbias",
         "convolution_backward dy=f16:2x16x40" LAST " x=2x8x42" LAST " dweight=f32:16x8x3" LAST,
         "convolution_backward dy=f32:3x19x22x17" LAST " weight=f16:19x13x3x3 dx=3x13x22x17" LAST " precision=relaxed constant=weight" SAME),
     .benchmarks = LINES(
