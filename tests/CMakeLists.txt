@@ -17,7 +17,7 @@ set(oclgrind_launcher oclgrind --data-races --check-api)
 # Each file is a suite, and a program of its own. Its folder is its label.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   operators/*.c random/*.c runtime/*.c tuner/*.c examples/*.c release/*.c
-  faults/*.c large/*.c drivers/*.c)
+  sweeps/*.c faults/*.c large/*.c drivers/*.c)
 foreach(suite IN LISTS suites)
   get_filename_component(name ${suite} NAME_WE)
   get_filename_component(folder ${suite} DIRECTORY)
@@ -27,7 +27,7 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${folder}/${name} PROPERTIES LABELS ${folder} TIMEOUT 3600)
 endforeach()
 # These need no process for each test, and PoCL takes a second to start compiling in a new one.
-list(FILTER suites INCLUDE REGEX "^(operators|random)/")
+list(FILTER suites INCLUDE REGEX "^(operators|random|sweeps)/")
 list(REMOVE_ITEM suites random/sequences.c)
 list(TRANSFORM suites REPLACE "\\.c$" "")
 set_tests_properties(${suites} PROPERTIES ENVIRONMENT CK_FORK=no)

@@ -1,5 +1,6 @@
 // Convolution, its gradients and its transpose: hard cases, random layers, and scratch.
 #include "ops/convolution/product.h"
+#include "support/share.h"
 #include "support/ways.h"
 
 #include <inttypes.h>
@@ -98,7 +99,8 @@ TEST_LOOP(a_depthwise_layer_in_nchw_is_right_on_both_kinds_of_device, COUNT_OF(s
     fixture f = fixture_of(shifted[_i]);
     way_list ways = suggestions_of(&direct_variant, &f.call);
     for (int i = 0; i < ways.count; i++)
-        check_way(&f, &ways.each[i]);
+        if (has_turn(_i + i, 2))
+            check_way(&f, &ways.each[i]);
 }
 
 TEST_LOOP(the_output_may_be_the_residual, 2) {
