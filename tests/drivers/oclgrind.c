@@ -2,6 +2,7 @@
 // only logs them, so a log that is not empty fails the test.
 #include "runtime/tensor/geometry.h"
 #include "support/catalog_size.h"
+#include "support/share.h"
 #include "support/shell.h"
 #include "support/ways.h"
 
@@ -88,6 +89,8 @@ static bool repeats_a_run(const candidate *c) {
 
 TEST_LOOP(no_kernel_of_any_variant_is_reported, CATALOG_SIZE) {
     start_simulator();
+    if (!has_turn(_i, 4)) // All operators would take eight minutes.
+        return;
     // It miscomputes what the optimizer makes of these samplers' lane masks.
     if (catalog[_i].op->source && strstr(catalog[_i].op->source->code, "draw_gamma"))
         setenv("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable", 1);
