@@ -23,3 +23,9 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word) {
     hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
     return hash ^ (hash >> 32);
 }
+
+static inline uint64_t hash_words(uint64_t hash, const int64_t *words, int count) {
+    for (int i = 0; i < count; i++)
+        hash = hash_word(hash, (uint64_t)words[i]);
+    return hash;
+}

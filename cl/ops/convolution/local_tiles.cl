@@ -44,7 +44,7 @@ INLINE piece load_source_piece(const operands *from, index row, index k) {
 // of it.
 INLINE piece load_filter_piece(const operands *from, index column, index k) {
     const product *p = from->p;
-    bool is_linear = FILTER_ALONG_DEPTH && !ALONG_DEPTH;
+    bool is_linear = ALONG_DEPTH ? false : FILTER_ALONG_DEPTH;
     index first = from->corner.IN_FILTER + column * p->column_step.IN_FILTER +
                   (is_linear ? k : place_of(&p->depth, k).IN_FILTER);
     index steps = k >= from->depth_end ? 0

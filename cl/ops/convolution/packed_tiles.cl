@@ -75,9 +75,9 @@ INLINE void unfold(const product *p, const numbering *along, range span, const e
         int count = (int)min(left_in_run(along, i), span.end - i);
         float *to = block + (i - span.begin);
         for (const entry *line = lines; line < lines + line_count; line++, to += PITCH) {
-            if (is_within(p, 1, run.Y + line->along[1]) &&
-                (AXES == 2 || is_within(p, 2, run.Z + line->along[2])) &&
-                (!ALONG_FLAT || is_within(p, 0, run.X + line->along[0]))) {
+            bool is_in_plane = AXES == 2 || is_within(p, 2, run.Z + line->along[2]);
+            bool is_in_row = !ALONG_FLAT || is_within(p, 0, run.X + line->along[0]);
+            if (is_in_row && is_within(p, 1, run.Y + line->along[1]) && is_in_plane) {
                 if (ALONG_FLAT)
                     unfold_channels(p, run, line, along->step[0], count, to);
                 else
@@ -253,7 +253,7 @@ KERNEL(packed_tiles) {
     // The last tile's spare rows must not hold subnormal numbers, which are slow.
     for (int r = rows; r % TILE_ROWS != 0; r++) {
         row_places[r] = row_places[0];
-        for (int k = 0; k < BLOCK_DEPTH && !IN_PLACE; k++)
+        for (int k = 0; k < (IN_PLACE ? 0 : BLOCK_DEPTH); k++)
             block[ALONG_DEPTH ? r * PITCH + k : k * PITCH + r] = 0;
     }
 
@@ -264,7 +264,7 @@ KERNEL(packed_tiles) {
         range steps = {min((mine.begin + share.begin) * WIDTH, p.depth.count),
                        min((mine.begin + share.end) * WIDTH, p.depth.count)};
         int depth = (int)(steps.end - steps.begin);
-        if (ALONG_DEPTH && !IN_PLACE) {
+        if (!IN_PLACE && ALONG_DEPTH) {
             unfold(&p, &p.depth, steps, row_places, rows, block);
         } else if (!IN_PLACE) {
             list_places(&p.depth, steps, depth_places);
@@ -282,7 +282,7 @@ KERNEL(packed_tiles) {
             floats panel[BLOCK_DEPTH * TILE_VECTORS];
             pack_steps(&p, s.corner, steps, s.lanes, panel);
 #endif
-            bool stores_tiles = b == blocks - 1 && !RESULT_ALONG_ROWS;
+            bool stores_tiles = !RESULT_ALONG_ROWS && b == blocks - 1;
             for (int r = 0; r < rows; r += TILE_ROWS) {
                 floats *tile = sums + kept + r * TILE_VECTORS;
                 if (stores_tiles)

@@ -87,7 +87,7 @@ INLINE bool is_within(const product *p, int axis, index coordinate) {
 }
 
 INLINE bool is_within_outer_axes(const product *p, place at) {
-    return is_within(p, 1, at.Y) && (AXES == 2 || is_within(p, 2, at.Z));
+    return (AXES == 2 || is_within(p, 2, at.Z)) && is_within(p, 1, at.Y);
 }
 
 INLINE bool is_inside(const product *p, place at) {

@@ -21,7 +21,7 @@ INLINE index known_step(int tensor, index step) {
 
 // A CPU gains by reading the unwanted lanes too, as long as they lie within the source's memory.
 INLINE bool can_overread(const product *p, index first) {
-    return FOR_CPU && WIDTH > 1 && (spacing_of(SOURCE) == DENSE || EVERY_SECOND) &&
+    return WIDTH > 1 && FOR_CPU && (spacing_of(SOURCE) == DENSE || EVERY_SECOND) &&
            first >= (index)p->at.scalars->source_begin &&
            first + (1 + EVERY_SECOND) * WIDTH <= (index)p->at.scalars->source_end;
 }

@@ -98,37 +98,49 @@ static shifting shifting_of(const problem *p, const direct_product *d, int64_t w
     return shifts && starts % width == 0 ? s : (shifting){0};
 }
 
+static void suggest_cpu_tile(const direct_product *d, int64_t *values) {
+    bool has_column_lanes = d->lanes_along == COLUMN_LANES;
+    int64_t vectors = divide_up(count_columns(&d->of), has_column_lanes ? values[WIDTH] : 1);
+    if (slides(d)) {
+        values[SUM_VECTORS] = 1;
+        values[SUM_ROWS] = d->of.scalars.axes[0].row_step > 1 ? 4 : 7;
+        return;
+    }
+    if (d->of.is_depthwise)
+        values[SUM_VECTORS] = has_column_lanes ? divisor_up_to(vectors, 3) : 1;
+    else
+        values[SUM_VECTORS] = divisor_up_to(vectors, has_column_lanes ? 2 : 4);
+    values[SUM_ROWS] = clamped(12 / values[SUM_VECTORS], 1, 6);
+}
+
+// Lanes along the width must make whole, aligned vectors.
+static void suggest_gpu_tile(const problem *p, const direct_product *d, int64_t *values) {
+    bool has_column_lanes = d->lanes_along == COLUMN_LANES;
+    while (!has_column_lanes && values[WIDTH] > 1 && shifting_of(p, d, values[WIDTH]).taps == 0)
+        values[WIDTH] /= 2;
+    int64_t vectors = divide_up(count_columns(&d->of), has_column_lanes ? values[WIDTH] : 1);
+    values[SUM_VECTORS] =
+        d->of.is_depthwise ? 1 : divisor_up_to(vectors, has_column_lanes ? 8 / values[WIDTH] : 4);
+    values[SUM_ROWS] = has_column_lanes || values[WIDTH] < 8 ? 4 : 2;
+}
+
 static bool suggest_direct(const problem *p, const target *on, int64_t *values) {
     enum { FEW_CHANNELS = 4 };
     direct_product d = direct_product_of(p);
-    bool has_column_lanes = d.lanes_along == COLUMN_LANES;
     bool is_gradient = d.of.kind == WEIGHT_GRADIENT;
     values[GROUP_SIZE] = on->is_cpu ? 1 : smaller(on->max_group_size, 128);
     values[WIDTH] = suggest_width(p, on);
-    while (!on->is_cpu && !has_column_lanes && values[WIDTH] > 1 &&
-           shifting_of(p, &d, values[WIDTH]).taps == 0)
-        values[WIDTH] /= 2;
-    int64_t vectors = divide_up(count_columns(&d.of), has_column_lanes ? values[WIDTH] : 1);
-    if (d.of.is_depthwise)
-        values[SUM_VECTORS] = on->is_cpu && has_column_lanes ? divisor_up_to(vectors, 3) : 1;
-    else if (on->is_cpu)
-        values[SUM_VECTORS] = divisor_up_to(vectors, has_column_lanes ? 2 : 4);
-    else
-        values[SUM_VECTORS] = divisor_up_to(vectors, has_column_lanes ? 8 / values[WIDTH] : 4);
-    values[SUM_ROWS] = is_gradient  ? 3
-                       : on->is_cpu ? clamped(12 / values[SUM_VECTORS], 1, 6)
-                       : has_column_lanes || values[WIDTH] < 8 ? 4
-                                                               : 2;
-    if (on->is_cpu && slides(&d)) {
-        values[SUM_ROWS] = d.of.scalars.axes[0].row_step > 1 ? 4 : 7;
-        values[SUM_VECTORS] = 1;
-    }
-    if (is_gradient && shifting_of(p, &d, values[WIDTH]).taps > 0)
-        values[SUM_ROWS] = d.of.rows[0];
     values[PREFETCH] = on->is_cpu && problem_traffic(p) > 1 << 22;
+    if (on->is_cpu)
+        suggest_cpu_tile(&d, values);
+    else
+        suggest_gpu_tile(p, &d, values);
+    if (is_gradient)
+        values[SUM_ROWS] = shifting_of(p, &d, values[WIDTH]).taps > 0 ? d.of.rows[0] : 3;
     if (d.of.rows[d.lanes_along == ROW_LANES] == 1)
         values[SUM_ROWS] = 1;
-    return d.of.is_depthwise || (d.channels <= FEW_CHANNELS && !is_gradient && has_column_lanes);
+    return d.of.is_depthwise ||
+           (d.channels <= FEW_CHANNELS && !is_gradient && d.lanes_along == COLUMN_LANES);
 }
 
 // Cuts a digit of `extent` into about `wanted` parts, and returns the extent of the largest.
@@ -237,7 +249,7 @@ static bool plan_direct(plan *out, const int *values) {
     enum {
         CPU_ITEMS_PER_CORE = 4,
         GPU_ITEMS_PER_CORE = 1024,
-        MOST_SUMS = 16,
+        MOST_CPU_SUMS = 32,
         CACHED_ELEMENTS = 1 << 15
     };
     const problem *p = out->problem;
@@ -266,7 +278,7 @@ static bool plan_direct(plan *out, const int *values) {
     int64_t terms = cut_depth(out, &d, width, allowed_parts(out, wanted), &split);
     if (terms > MOST_TERMS || allowed_parts(out, split.parts) < split.parts ||
         rows * values[SUM_VECTORS] * (on->is_cpu ? 1 : width) >
-            (on->is_cpu ? 2 * MOST_SUMS : most_sums(on)))
+            (on->is_cpu ? MOST_CPU_SUMS : most_sums(on)))
         return false;
 
     if (has_column_lanes && column_stride(p, of, FILTER) != 1 && (p->constant || on->is_cpu))

@@ -128,12 +128,12 @@ int64_t launch_pack_filter(plan *out, const product *of, int64_t columns, bool a
     // A transpose's phases depend on its window fields.
     int64_t format[] = {columns, size, of->along_flat && of->along_depth, of->is_depthwise,
                         of->scalars.groups};
-    uint64_t hash = hash_bytes(HASH_START, format, sizeof format);
+    uint64_t hash = hash_words(HASH_START, format, COUNT_OF(format));
     for (int axis = 0; axis < MOST_AXES && of->kind == TRANSPOSED; axis++) {
         const spatial_axis *along = &of->scalars.axes[axis];
         int64_t phases[] = {along->phases, along->dilation, along->origin,
                             smaller(along->phases, p->layout.extent[ROW_SLOT(axis)])};
-        hash = hash_bytes(hash, phases, sizeof phases);
+        hash = hash_words(hash, phases, COUNT_OF(phases));
     }
     launch *step = plan_packing(out, "pack_filter", (int64_t)steps, small_group_size(out->target),
                                 FILTER, hash, (int64_t)steps * columns * size);

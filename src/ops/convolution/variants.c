@@ -108,6 +108,7 @@ static bool plan_packed_tiles(plan *out, const int *values) {
 
 // On a CPU, packed_tiles is as fast with channels-last, unless transposing the weight gradient
 // would outweigh its products.
+// NOLINTNEXTLINE(readability-non-const-parameter): every variant has this signature.
 static bool suggest_matmul(const problem *p, const target *on, int64_t *values) {
     enum { SHALLOW = 256 };
     (void)values;

@@ -55,8 +55,9 @@ static bool can_transpose(const problem *p) {
 }
 
 static void define_transposed(launch *step, const problem *p) {
-    launch_define(step, "TRANSPOSED", transposed_tensor(p));
-    launch_define(step, "IS_WRITTEN", problem_writes(p, transposed_tensor(p)));
+    int transposed = transposed_tensor(p);
+    launch_define(step, "TRANSPOSED", transposed);
+    launch_define(step, "IS_WRITTEN", transposed >= 0 && problem_writes(p, transposed));
 }
 
 static bool plan_item_per_tile(plan *out, const int *values) {

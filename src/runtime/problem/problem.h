@@ -57,8 +57,8 @@ static inline bool problem_has(const problem *p, int tensor) {
 }
 
 static inline bool problem_writes(const problem *p, int tensor) {
-    unsigned unwritten = p->op->unwritten ? p->op->unwritten(p) : 0;
-    return (p->op->tensors[tensor].role & OUTPUT) && !(unwritten & BIT(tensor));
+    return (p->op->tensors[tensor].role & OUTPUT) &&
+           !(p->op->unwritten && (p->op->unwritten(p) & BIT(tensor)));
 }
 
 static inline bool problem_reads(const problem *p, int tensor) {

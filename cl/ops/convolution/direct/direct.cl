@@ -15,7 +15,7 @@
 #ifdef KERNEL_direct
 // Whether has_term holds everywhere, so that a CPU can leave it out.
 INLINE bool is_whole_tile(const product *p, tile t) {
-    if (!FOR_CPU || LANES_ALONG != COLUMN_LANES || t.rows < SUM_ROWS)
+    if (!FOR_CPU || !lanes_run_along(COLUMN_LANES) || t.rows < SUM_ROWS)
         return false;
     index reach = (p->depth.extent[ALONG_FLAT] - 1) * p->depth.step[ALONG_FLAT].X;
     return t.corner.X + min(reach, (index)0) >= 0 &&
@@ -32,7 +32,8 @@ INLINE bool is_safe_tile(const product *p, tile t) {
         least += min(reach, (index)0);
         greatest += max(reach, (index)0);
     }
-    return LANES_ALONG != COLUMN_LANES && SHIFTS == 0 && DEPTHWISE && SUM_VECTORS == 1 &&
+    bool has_one_plane = DEPTHWISE ? SUM_VECTORS == 1 : false;
+    return SHIFTS == 0 && !lanes_run_along(COLUMN_LANES) && has_one_plane &&
            can_overread(p, least) && can_overread(p, greatest);
 }
 
@@ -91,11 +92,10 @@ INLINE void prefetch_share(const product *p, place corner, index done) {
 // The tiles of some pixels, for the columns up to `end`.
 INLINE void compute_panels(const product *p, const work_split *split, index part, tile t, index end,
                            bool is_whole) {
+    bool takes_many = FOR_CPU && lanes_run_along(COLUMN_LANES);
     place first = t.corner;
     place step = at_panel(p, TILE_COLUMNS, (index)split->panel_pitch) - at_panel(p, 0, 0);
-    for (index done = 0;
-         done == 0 || (FOR_CPU && LANES_ALONG == COLUMN_LANES && t.columns > p->columns - end);
-         done++) {
+    for (index done = 0; done == 0 || (takes_many && t.columns > p->columns - end); done++) {
         prefetch_share(p, first, done);
         compute_tile(p, split, part, t, is_whole);
         t.corner += step;
@@ -129,7 +129,7 @@ KERNEL(direct) {
     number = number * GROUP_SIZE + (index)get_local_id(0);
 
     index part =
-        MAY_SPLIT && LANES_ALONG == DEPTH_LANES ? take_digit(&number, (index)split.parts) : 0;
+        MAY_SPLIT && lanes_run_along(DEPTH_LANES) ? take_digit(&number, (index)split.parts) : 0;
     range columns = {0, 0};
     if (LANES_ALONG == COLUMN_LANES)
         columns = take_stretch(&number, p.columns, TILE_COLUMNS, true);
@@ -141,7 +141,7 @@ KERNEL(direct) {
     UNROLL
     for (int d = 2; d <= AXES; d++)
         p.origin += take_digit(&number, p.rows.extent[d]) * p.rows.step[d];
-    if (MAY_SPLIT && LANES_ALONG != DEPTH_LANES)
+    if (MAY_SPLIT && !lanes_run_along(DEPTH_LANES))
         part = take_digit(&number, (index)split.parts);
     if (number > 0)
         return;

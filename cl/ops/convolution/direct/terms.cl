@@ -123,7 +123,7 @@ INLINE void add_run(const product *p, tile t, place at, bool is_whole, chains *s
 
 INLINE void add_terms(const product *p, tile t, bool is_whole, chains *sums) {
     const numbering *depth = &p->depth;
-    bool covers_two_digits = joins_taps(is_whole) || (SHIFTS > 0 && TAPS > 0);
+    bool covers_two_digits = SHIFTS * TAPS > 0 || joins_taps(is_whole);
     index runs = covers_two_digits ? 1 : depth->extent[1 - INNER_DIGIT];
     for (index k = 0; k < depth->extent[3]; k++) {
         for (index j = 0; j < depth->extent[2]; j++) {

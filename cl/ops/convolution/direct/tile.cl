@@ -17,6 +17,10 @@ enum {
     DEPTH_STEP = LANES_ALONG == DEPTH_LANES ? WIDTH : 1
 };
 
+INLINE bool lanes_run_along(int way) {
+    return LANES_ALONG == way;
+}
+
 // Where a tile starts, and how much of it exists. With IS_RAGGED, that may not be all its columns.
 typedef struct {
     place corner;
@@ -64,9 +68,9 @@ INLINE floats load_source(const product *p, tile t, int v, index first, index x,
 // Whether a row of the tile exists and has a term here, as far as load_pixels does not tell.
 INLINE bool has_term(const product *p, tile t, int r, index x, index y) {
     place down = p->rows.step[TILE_DIGIT];
-    return r < t.rows && (LANES_ALONG == COLUMN_LANES
+    return r < t.rows && (lanes_run_along(COLUMN_LANES)
                               ? is_within(p, 0, x + r * down.X)
-                              : LANES_ALONG == DEPTH_LANES || is_within(p, 1, y + r * down.Y));
+                              : lanes_run_along(DEPTH_LANES) || is_within(p, 1, y + r * down.Y));
 }
 
 #if SHIFTS > 0
