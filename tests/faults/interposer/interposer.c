@@ -165,6 +165,7 @@ WRAP_CREATE(clCreateKernel, cl_kernel, (cl_program program, const char *name, cl
 WRAP_RETAIN(clRetainContext, cl_context)
 WRAP_RETAIN(clRetainCommandQueue, cl_command_queue)
 WRAP_RETAIN(clRetainEvent, cl_event)
+WRAP_RETAIN(clRetainMemObject, cl_mem)
 WRAP_RELEASE(clReleaseContext, cl_context)
 WRAP_RELEASE(clReleaseCommandQueue, cl_command_queue)
 WRAP_RELEASE(clReleaseMemObject, cl_mem)
