@@ -67,6 +67,13 @@ static host_tensor line_at(const host_tensor *tensor, int axis, int64_t first, i
         (first * tensor->shape[1] + second) * host_count_axes(tensor, 2, tensor->rank) + pixel);
 }
 
+static bool may_use_winograd(const convolution *of) {
+    bool may = is_relaxed(of->call) && of->axes == 2;
+    for (int axis = 0; may && axis < 2; axis++)
+        may = of->weight->shape[axis + 2] == 3 && of->stride[axis] == 1 && of->dilation[axis] == 1;
+    return may;
+}
+
 // What Winograd's algorithm may add to an error, for one channel of the tensor that is read.
 static double winograd_error(const convolution *of, const host_tensor *image, int64_t plane,
                              int64_t filter, const int64_t *corner) {
@@ -85,11 +92,22 @@ static double winograd_error(const convolution *of, const host_tensor *image, in
     return 0x1p-6 * greatest_weight * greatest;
 }
 
-static bool may_use_winograd(const convolution *of) {
-    bool may = is_relaxed(of->call) && of->axes == 2;
-    for (int axis = 0; may && axis < 2; axis++)
-        may = of->weight->shape[axis + 2] == 3 && of->stride[axis] == 1 && of->dilation[axis] == 1;
-    return may;
+// The same over all the channels that one element reads. `planes` come before its image.
+static double winograd_allowance(const convolution *of, bool is_transposed, int64_t planes,
+                                 int64_t channel, int64_t pixel) {
+    int64_t reads = is_transposed ? of->group_outputs : of->group_inputs;
+    int64_t writes = is_transposed ? of->group_inputs : of->group_outputs;
+    int64_t first = channel / writes * reads;
+    int64_t corner[2];
+    for (int axis = 0; axis < 2; axis++)
+        corner[axis] = is_transposed ? coordinate(of->input, pixel, axis) + of->before[axis] - 2
+                                     : coordinate(of->output, pixel, axis) - of->before[axis];
+    double error = 0;
+    for (int64_t c = 0; c < reads; c++)
+        error += winograd_error(
+            of, is_transposed ? of->output : of->input, planes + first + c,
+            is_transposed ? (first + c) * writes + channel % writes : channel * reads + c, corner);
+    return error;
 }
 
 // One element of the output, or with `is_transposed` of the input.
@@ -117,15 +135,9 @@ static expectation convolve(const convolution *of, bool is_transposed, int64_t i
     }
     expectation wanted = {terms.sum,
                           product_error(of->call, read, reads * of->taps) * terms.magnitude};
-    for (int64_t c = 0; c < reads && may_use_winograd(of); c++) {
-        int64_t corner[2];
-        for (int axis = 0; axis < 2; axis++)
-            corner[axis] = coordinate(written, pixel, axis) +
-                           (is_transposed ? of->before[axis] - 2 : -of->before[axis]);
-        wanted.bound += winograd_error(
-            of, read, image * read->shape[1] + first + c,
-            is_transposed ? (first + c) * writes + channel % writes : channel * reads + c, corner);
-    }
+    if (may_use_winograd(of))
+        wanted.bound +=
+            winograd_allowance(of, is_transposed, image * read->shape[1], channel, pixel);
     return wanted;
 }
 

@@ -53,13 +53,15 @@ TEST(a_transposes_padding_trims_its_result) {
 }
 
 // Equal terms round the same way each time.
+// clang-format off
 static const char *const long_sums[] = {
-    "convolution x=f32:1x1200x3x3" LAST " weight=2x1200x3x3" LAST,
-    "convolution x=f32:1x8x31x40" LAST " weight=8x1x31x7 y=" LAST " groups=8",
-    "convolution_backward dy=f32:3x2x200x200" LAST " x=3x2x200x200" LAST " dweight=2x2x1x1",
+    "convolution x=f32:1x1200x3x3/channels_last weight=2x1200x3x3/channels_last",
+    "convolution x=f32:1x8x31x40/channels_last weight=8x1x31x7 y=/channels_last groups=8",
+    "convolution_backward dy=f32:3x2x200x200/channels_last x=3x2x200x200/channels_last dweight=2x2x1x1",
     "convolution_backward dy=f32:3x2x200x200 x=3x2x200x200 dweight=2x2x1x1/7,2,1,1",
-    "convolution_backward dy=f32:3x2x200x200 x=3x2x200x200 dweight=2x1x3x3 groups=2" SAME,
+    "convolution_backward dy=f32:3x2x200x200 x=3x2x200x200 dweight=2x1x3x3 groups=2 padding_before=1,1 padding_after=1,1",
 };
+// clang-format on
 
 TEST_LOOP(a_long_sum_keeps_the_bound, COUNT_OF(long_sums)) {
     fixture f = fixture_of(long_sums[_i]);

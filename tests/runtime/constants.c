@@ -1,7 +1,7 @@
 // Constant tensors, through the public functions.
 #include "support/harness.h"
 
-enum { ROWS = 20, SIDE = 32, COPY_BYTES = SIDE * SIDE * sizeof(float) };
+enum { ROWS = 20, SIDE = 32, COPY_BYTES = sizeof(float) * SIDE * SIDE };
 
 // c = a @ b, where a is all ones.
 typedef struct product {

@@ -72,9 +72,26 @@ static bool is_convolution(const problem *p) {
 // The shapes of x, the weight and y, which all of a convolution's free shapes are among.
 static ocellus_tensor layer[3];
 
+enum { ANY, DEPTHWISE, POINTWISE, THREE_BY_THREE, KINDS };
+
+static void draw_spatial_axis(problem *p, int64_t kind, int axis) {
+    double *entries = p->scalars + axis - FIRST_SPATIAL_AXIS;
+    entries[STRIDE] = kind == THREE_BY_THREE || one_in(2) ? 1 : (double)(2 + draw_below(&state, 3));
+    entries[DILATION] =
+        kind == THREE_BY_THREE || !one_in(3) ? 1 : (double)(2 + draw_below(&state, 3));
+    entries[PADDING_BEFORE] = kind == POINTWISE ? 0 : (double)draw_below(&state, 4);
+    entries[PADDING_AFTER] = kind == POINTWISE ? 0 : (double)draw_below(&state, 4);
+    layer[0].shape[axis] =
+        1 + draw_below(&state, axis == layer[0].rank - 1 || kind == THREE_BY_THREE ? 40 : 12);
+    layer[1].shape[axis] = kind == POINTWISE        ? 1
+                           : kind == THREE_BY_THREE ? 3
+                                                    : 1 + draw_below(&state, 5);
+    layer[2].shape[axis] =
+        window_places(window_axis_of(p, axis), layer[0].shape[axis], layer[1].shape[axis]);
+}
+
 // Each axis has window fields of its own. Many layers are depthwise, pointwise or for Winograd.
 static void draw_layer(problem *p) {
-    enum { ANY, DEPTHWISE, POINTWISE, THREE_BY_THREE, KINDS };
     int64_t kind = draw_below(&state, KINDS);
     int rank = kind == THREE_BY_THREE ? 4 : 3 + (int)draw_below(&state, 3);
     int64_t groups = kind == DEPTHWISE ? 2 + draw_below(&state, 66)
@@ -87,22 +104,8 @@ static void draw_layer(problem *p) {
     layer[0] = (ocellus_tensor){.rank = rank, .shape = {batch, groups * inputs}};
     layer[1] = (ocellus_tensor){.rank = rank, .shape = {groups * outputs, inputs}};
     layer[2] = (ocellus_tensor){.rank = rank, .shape = {batch, groups * outputs}};
-    for (int axis = FIRST_SPATIAL_AXIS; axis < rank; axis++) {
-        double *entries = p->scalars + axis - FIRST_SPATIAL_AXIS;
-        entries[STRIDE] =
-            kind == THREE_BY_THREE || one_in(2) ? 1 : (double)(2 + draw_below(&state, 3));
-        entries[DILATION] =
-            kind == THREE_BY_THREE || !one_in(3) ? 1 : (double)(2 + draw_below(&state, 3));
-        entries[PADDING_BEFORE] = kind == POINTWISE ? 0 : (double)draw_below(&state, 4);
-        entries[PADDING_AFTER] = kind == POINTWISE ? 0 : (double)draw_below(&state, 4);
-        layer[0].shape[axis] =
-            1 + draw_below(&state, axis == rank - 1 || kind == THREE_BY_THREE ? 40 : 12);
-        layer[1].shape[axis] = kind == POINTWISE        ? 1
-                               : kind == THREE_BY_THREE ? 3
-                                                        : 1 + draw_below(&state, 5);
-        layer[2].shape[axis] =
-            window_places(window_axis_of(p, axis), layer[0].shape[axis], layer[1].shape[axis]);
-    }
+    for (int axis = FIRST_SPATIAL_AXIS; axis < rank; axis++)
+        draw_spatial_axis(p, kind, axis);
 }
 
 static ocellus_tensor shape_in_layer(const problem *p, const char *name) {
