@@ -50,6 +50,28 @@ OCELLUS_API ocellus_status ocellus_tensor_create(ocellus_context *ctx, ocellus_d
                                                  int rank, const int64_t *shape,
                                                  ocellus_tensor *tensor);
 
+typedef enum ocellus_access { OCELLUS_READ_ONLY = 1, OCELLUS_READ_WRITE = 2 } ocellus_access;
+
+/* Creates a dense, row-major tensor whose elements are those in your memory at `data`. A CPU works
+ * in that memory if its address is a multiple of 8, and so may an integrated GPU if it is one of
+ * 128. Otherwise, and on a discrete GPU, the tensor is a copy. These rules make both behave alike:
+ *
+ * - The memory must stay valid until you have released the tensor and then waited, as
+ *   ocellus_finish does, for the work that uses it. The library never frees it.
+ * - With OCELLUS_READ_ONLY, the memory is never written, so it may be a read-only mapping of a
+ * file. Operators and ocellus_tensor_write refuse to write to the tensor. You may read the memory
+ * at any time, and make other such tensors over it, but nobody may change it.
+ * - With OCELLUS_READ_WRITE, the memory must be writable, and no other tensor may be made over it.
+ *   ocellus_tensor_read into `data` itself brings it up to date. You may then read and change it
+ *   until the next call that uses the tensor, and ocellus_tensor_write from `data` passes your
+ *   changes on. Neither moves a byte where the device works in place.
+ *
+ * On failure *tensor is zeroed. */
+OCELLUS_API ocellus_status ocellus_tensor_from_host(ocellus_context *ctx, const void *data,
+                                                    ocellus_access access, ocellus_dtype dtype,
+                                                    int rank, const int64_t *shape,
+                                                    ocellus_tensor *tensor);
+
 /* Releases a created tensor's buffer and zeroes the struct; work already enqueued still runs. NULL
  * and zeroed tensors are ignored. Release each buffer once: through the created tensor, or through
  * a view that has overwritten it. */
@@ -90,7 +112,7 @@ OCELLUS_API ocellus_status ocellus_tensor_slice(const ocellus_tensor *tensor, in
                                                 int64_t start, int64_t count, int64_t step,
                                                 ocellus_tensor *view);
 
-/* One index of an axis, without that axis. */
+/* One index of an axis, without that axis. A negative index counts from the end. */
 OCELLUS_API ocellus_status ocellus_tensor_select(const ocellus_tensor *tensor, int axis,
                                                  int64_t index, ocellus_tensor *view);
 
@@ -104,7 +126,7 @@ OCELLUS_API ocellus_status ocellus_tensor_permute(const ocellus_tensor *tensor, 
                                                   const int *order, ocellus_tensor *view);
 
 /* The same elements in the same row-major order, under another shape. Refused if no strides can
- * express that. */
+ * express that. One extent may be -1, which stands for what the others leave, unless one is 0. */
 OCELLUS_API ocellus_status ocellus_tensor_reshape(const ocellus_tensor *tensor, int rank,
                                                   const int64_t *shape, ocellus_tensor *view);
 

@@ -94,6 +94,8 @@ static ocellus_status check_and_move(ocellus_context *ctx, const ocellus_tensor 
     TRY(buffer_check(ctx->context, "tensor", tensor, &facts));
     if (host.source)
         TRY(constants_admit_write("tensor", tensor, &facts));
+    if (host.source && (facts.flags & CL_MEM_READ_ONLY) && (facts.flags & CL_MEM_HOST_READ_ONLY))
+        return INVALID("tensor is read-only, so the host may not write it");
     if (facts.flags &
         (CL_MEM_HOST_NO_ACCESS | (host.source ? CL_MEM_HOST_READ_ONLY : CL_MEM_HOST_WRITE_ONLY)))
         return INVALID("tensor has a buffer whose CL_MEM_HOST flags forbid the host to %s it",

@@ -5,7 +5,9 @@
 #include "support/ways.h"
 
 #include <stdalign.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum { ARENA = 2048 };
 
@@ -166,6 +168,64 @@ TEST_LOOP(lent_memory_may_be_aligned_only_for_its_elements, 2) {
     ocellus_tensor lent = floats_in(buffer_with(CL_MEM_USE_HOST_PTR, ones() + 1), 0, 1024);
     MUST(add(&lent, &lent));
     expect_floats(&lent, 2);
+}
+
+static bool lies_in(const ocellus_tensor *tensor, const void *memory) {
+    void *found = NULL;
+    clGetMemObjectInfo(tensor->buffer, CL_MEM_HOST_PTR, sizeof found, &found, NULL);
+    return found == memory;
+}
+
+// A write to the mapping would end the process.
+TEST(a_mapped_file_is_read_where_it_lies_and_never_written) {
+    FILE *file = tmpfile();
+    ck_assert(fwrite(ones(), sizeof(float), 1024, file) == 1024 && fflush(file) == 0);
+    void *mapped = mmap(NULL, 4096, PROT_READ, MAP_SHARED, fileno(file), 0);
+    ocellus_tensor lent;
+    MUST(ocellus_tensor_from_host(context(), mapped, OCELLUS_READ_ONLY, OCELLUS_F32, SHAPE(1024),
+                                  &lent));
+    ck_assert(lies_in(&lent, mapped) || !context()->dev.is_cpu);
+    ocellus_tensor sum = floats_in(buffer_with(CL_MEM_COPY_HOST_PTR, ones()), 0, 1024);
+    MUST(add(&sum, &lent));
+    expect_floats(&sum, 2);
+    REFUSED(add(&lent, &sum), "dst is written, but its buffer is CL_MEM_READ_ONLY");
+    REFUSED(ocellus_tensor_write(context(), &lent, ones(), 4096), "tensor is read-only");
+    expect_floats(&lent, 1);
+    ocellus_tensor_release(&lent);
+    MUST(ocellus_finish(context()));
+    ck_assert(munmap(mapped, 4096) == 0 && fclose(file) == 0);
+}
+
+// In place; at an odd address; on a discrete GPU; and on an integrated one, off its alignment.
+TEST_LOOP(host_memory_is_exchanged_alike_with_and_without_a_copy, 4) {
+    static alignas(BUFFER_ALIGNMENT) char memory[4096 + 8];
+    char *data = memory + (int[]){8, 1, 0, 8}[_i];
+    context()->dev.is_cpu = _i < 2;
+    context()->dev.shares_memory = _i != 2;
+    memcpy(data, ones(), 4096);
+    ocellus_tensor lent;
+    MUST(ocellus_tensor_from_host(context(), data, OCELLUS_READ_WRITE, OCELLUS_F32, SHAPE(1024),
+                                  &lent));
+    ck_assert(lies_in(&lent, data) == (_i == 0));
+    MUST(add(&lent, &lent));
+    MUST(ocellus_tensor_read(context(), &lent, data, 4096));
+    ck_assert_mem_eq(data + 4092, &(float){2}, sizeof(float));
+    memcpy(data, ones(), 4096);
+    MUST(ocellus_tensor_write(context(), &lent, data, 4096));
+    MUST(add(&lent, &lent));
+    expect_floats(&lent, 2);
+    ocellus_tensor_release(&lent);
+}
+
+TEST(bad_host_memory_is_refused) {
+    ocellus_tensor lent = {.rank = 1};
+    REFUSED(
+        ocellus_tensor_from_host(context(), NULL, OCELLUS_READ_ONLY, OCELLUS_U8, SHAPE(1), &lent),
+        "tensor_from_host: data is NULL");
+    ck_assert_int_eq(lent.rank, 0);
+    REFUSED(ocellus_tensor_from_host(context(), ones(), 0, OCELLUS_U8, SHAPE(1), &lent),
+            "access is 0, but must be");
+    MUST(ocellus_tensor_from_host(context(), NULL, OCELLUS_READ_ONLY, OCELLUS_U8, SHAPE(0), &lent));
 }
 
 TEST(a_skew_and_an_offset_do_not_add_up_to_alignment) {

@@ -39,7 +39,7 @@ TEST(views_show_the_right_elements) {
     MUST(ocellus_tensor_slice(&view, 0, 2, 0, 1, &view));
     expect_contents(&view, "");
     MUST(ocellus_tensor_permute(&all, 3, (int[]){-1, 0, 1}, &view));
-    MUST(ocellus_tensor_select(&view, 0, 1, &view));
+    MUST(ocellus_tensor_select(&view, 0, -3, &view));
     expect_contents(&view, "1 5 9 13 17 21");
     MUST(ocellus_tensor_wrap(all.buffer, 8, OCELLUS_I32, 0, NULL, &view));
     expect_contents(&view, "2");
@@ -56,6 +56,22 @@ TEST(a_reshape_keeps_the_order_or_is_refused) {
     REFUSED(ocellus_tensor_reshape(&all, SHAPE(5, 5), &view), "does not have the 24 elements");
 }
 
+TEST(a_reshape_infers_one_extent) {
+    ocellus_tensor all = numbered();
+    ocellus_tensor view;
+    MUST(ocellus_tensor_reshape(&all, SHAPE(2, -1, 3), &view));
+    MUST(ocellus_tensor_select(&view, 1, -1, &view));
+    expect_contents(&view, "9 10 11 21 22 23");
+    REFUSED(ocellus_tensor_reshape(&all, SHAPE(-1, 2, -1), &view), "-1 on axes 0 and 2");
+    REFUSED(ocellus_tensor_reshape(&all, SHAPE(-1, 5), &view), "5, which does not divide the 24");
+    REFUSED(ocellus_tensor_reshape(&all, SHAPE(-1, -2), &view), "extent -2 on axis 1");
+    REFUSED(ocellus_tensor_reshape(&all, SHAPE(-1, 1, 1, 1, 1, 1, 1, 1, 1), &view), "has rank 9");
+    MUST(ocellus_tensor_slice(&all, 0, 0, 0, 1, &all));
+    REFUSED(ocellus_tensor_reshape(&all, SHAPE(0, -1), &view), "beside an extent of 0");
+    MUST(ocellus_tensor_reshape(&all, SHAPE(-1, 7), &view));
+    ck_assert_int_eq(view.shape[0], 0);
+}
+
 TEST(a_bad_view_is_refused_and_not_delivered) {
     ocellus_tensor all = numbered();
     ocellus_tensor view = {0};
@@ -64,7 +80,7 @@ TEST(a_bad_view_is_refused_and_not_delivered) {
     REFUSED(ocellus_tensor_slice(&all, 2, 1, 3, -1, &view), "do not fit axis 2");
     REFUSED(ocellus_tensor_slice(&all, 2, 1, 3, INT64_MAX, &view), "do not fit axis 2");
     REFUSED(ocellus_tensor_slice(&all, 2, 0, 1, 0, &view), "step is 0");
-    REFUSED(ocellus_tensor_select(&all, 0, -1, &view), "index is -1, but axis 0 has extent 2");
+    REFUSED(ocellus_tensor_select(&all, 0, -3, &view), "index is -3, but axis 0 has extent 2");
     REFUSED(ocellus_tensor_transpose(&all, 0, -4, &view), "axis is -4");
     REFUSED(ocellus_tensor_permute(&all, 3, (int[]){2, 0, -1}, &view), "order has axis 2 twice");
     REFUSED(ocellus_tensor_permute(&all, 2, (int[]){1, 0}, &view), "rank is 2, but the tensor has");

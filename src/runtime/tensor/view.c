@@ -71,11 +71,12 @@ static ocellus_status slice(const ocellus_tensor *tensor, int axis, int64_t star
 static ocellus_status select_index(const ocellus_tensor *tensor, int axis, int64_t index,
                                    ocellus_tensor *view) {
     TRY(find_axis(tensor, &axis));
-    if (!indices_exist(tensor->shape[axis], index, 1, 1))
+    int64_t from_start = index < 0 ? index + tensor->shape[axis] : index;
+    if (!indices_exist(tensor->shape[axis], from_start, 1, 1))
         return INVALID("index is %" PRId64 ", but axis %d has extent %" PRId64, index, axis,
                        tensor->shape[axis]);
     ocellus_tensor result;
-    TRY(slice(tensor, axis, index, 1, 1, &result));
+    TRY(slice(tensor, axis, from_start, 1, 1, &result));
     result.rank--;
     for (int i = axis; i < result.rank; i++) {
         result.shape[i] = result.shape[i + 1];
@@ -140,10 +141,38 @@ static bool restride(const ocellus_tensor *tensor, ocellus_tensor *result) {
     return true;
 }
 
+// Like with_shape, but an extent of -1 takes the elements that the others leave.
+static ocellus_status with_inferred_shape(const ocellus_tensor *tensor, int rank,
+                                          const int64_t *shape, ocellus_tensor *result) {
+    int64_t known[OCELLUS_MAX_RANK];
+    int open_axis = -1;
+    for (int axis = 0; shape && axis < smaller(rank, OCELLUS_MAX_RANK); axis++) {
+        if (shape[axis] == -1 && open_axis >= 0)
+            return INVALID("shape has -1 on axes %d and %d, but only one extent can be inferred",
+                           open_axis, axis);
+        open_axis = shape[axis] == -1 ? axis : open_axis;
+        known[axis] = shape[axis] == -1 ? 1 : shape[axis];
+    }
+    if (open_axis < 0)
+        return with_shape(tensor, rank, shape, result);
+    TRY(with_shape(tensor, rank, known, result));
+    int64_t others = geometry_count(result);
+    if (others == 0)
+        return INVALID("shape has -1 on axis %d, which cannot be inferred beside an extent of 0",
+                       open_axis);
+    if (geometry_count(tensor) % others != 0)
+        return INVALID("shape has -1 on axis %d, but its other extents multiply to %" PRId64
+                       ", which does not divide the %" PRId64 " elements of %s",
+                       open_axis, others, geometry_count(tensor),
+                       geometry_shape_text(tensor).chars);
+    known[open_axis] = geometry_count(tensor) / others;
+    return with_shape(tensor, rank, known, result);
+}
+
 static ocellus_status reshape(const ocellus_tensor *tensor, int rank, const int64_t *shape,
                               ocellus_tensor *view) {
     ocellus_tensor result;
-    TRY(with_shape(tensor, rank, shape, &result));
+    TRY(with_inferred_shape(tensor, rank, shape, &result));
     if (geometry_count(&result) != geometry_count(tensor))
         return INVALID("shape %s does not have the %" PRId64 " elements of %s",
                        geometry_shape_text(&result).chars, geometry_count(tensor),
