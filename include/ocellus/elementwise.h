@@ -15,7 +15,8 @@ OCELLUS_BEGIN_DECLARATIONS
 typedef struct ocellus_add_update_args {
     size_t struct_size;
     const ocellus_tensor *dst;   /* Any type. */
-    const ocellus_tensor *delta; /* Of dst's type, broadcast to dst. May be the same view as dst. */
+    const ocellus_tensor *delta; /* Of dst's type, or any float if dst is f32. Broadcast to dst. May
+                                    be the same view as dst. */
     double alpha;                /* 1 */
     double beta;                 /* 1 */
     double bias;                 /* 0 */

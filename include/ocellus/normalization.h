@@ -18,8 +18,8 @@ OCELLUS_BEGIN_DECLARATIONS
 typedef struct ocellus_layer_norm_args {
     size_t struct_size;
     const ocellus_tensor *x;      /* Float. */
-    const ocellus_tensor *weight; /* Optional. A row's shape; x's type or f32. */
-    const ocellus_tensor *bias;   /* Optional. A row's shape; x's type or f32. */
+    const ocellus_tensor *weight; /* Optional. A row's shape; any float. */
+    const ocellus_tensor *bias;   /* Optional. A row's shape; any float. */
     const ocellus_tensor *y;      /* Output of x's shape and type. May be the same view as x. */
     const ocellus_tensor *mean;   /* Optional output. The leading axes' shape; f32. */
     const ocellus_tensor *rstd;   /* Optional output. The leading axes' shape; f32. */
@@ -49,12 +49,12 @@ typedef struct ocellus_layer_norm_backward_args {
     size_t struct_size;
     const ocellus_tensor *dy;      /* Of x's shape and type. */
     const ocellus_tensor *x;       /* Float. */
-    const ocellus_tensor *weight;  /* Optional. A row's shape; x's type or f32. */
+    const ocellus_tensor *weight;  /* Optional. A row's shape; any float. */
     const ocellus_tensor *mean;    /* The leading axes' shape; f32. */
     const ocellus_tensor *rstd;    /* The leading axes' shape; f32. */
     const ocellus_tensor *dx;      /* Optional output like x. May be the same view as dy. */
-    const ocellus_tensor *dweight; /* Optional output. A row's shape; x's type or f32. */
-    const ocellus_tensor *dbias;   /* Optional output. A row's shape; x's type or f32. */
+    const ocellus_tensor *dweight; /* Optional output. A row's shape; any float. */
+    const ocellus_tensor *dbias;   /* Optional output. A row's shape; any float. */
     int64_t normalized_rank;       /* 1. From 1 to x's rank. */
 } ocellus_layer_norm_backward_args;
 
@@ -73,7 +73,7 @@ ocellus_layer_norm_backward(ocellus_context *ctx, const ocellus_layer_norm_backw
 typedef struct ocellus_rms_norm_args {
     size_t struct_size;
     const ocellus_tensor *x;      /* Float. */
-    const ocellus_tensor *weight; /* Optional. A row's shape; x's type or f32. */
+    const ocellus_tensor *weight; /* Optional. A row's shape; any float. */
     const ocellus_tensor *y;      /* Output of x's shape and type. May be the same view as x. */
     const ocellus_tensor *rstd;   /* Optional output. The leading axes' shape; f32. */
     int64_t normalized_rank;      /* 1. From 1 to x's rank. */
@@ -96,10 +96,10 @@ typedef struct ocellus_rms_norm_backward_args {
     size_t struct_size;
     const ocellus_tensor *dy;      /* Of x's shape and type. */
     const ocellus_tensor *x;       /* Float. */
-    const ocellus_tensor *weight;  /* Optional. A row's shape; x's type or f32. */
+    const ocellus_tensor *weight;  /* Optional. A row's shape; any float. */
     const ocellus_tensor *rstd;    /* The leading axes' shape; f32. */
     const ocellus_tensor *dx;      /* Optional output like x. May be the same view as dy. */
-    const ocellus_tensor *dweight; /* Optional output. A row's shape; x's type or f32. */
+    const ocellus_tensor *dweight; /* Optional output. A row's shape; any float. */
     int64_t normalized_rank;       /* 1. From 1 to x's rank. */
 } ocellus_rms_norm_backward_args;
 
@@ -129,10 +129,9 @@ OCELLUS_API ocellus_status ocellus_rms_norm_backward(ocellus_context *ctx,
  * NaN for its variance and its results, and one that reaches an eighth of that may. */
 typedef struct ocellus_batch_norm_args {
     size_t struct_size;
-    const ocellus_tensor *x; /* Float. */
-    const ocellus_tensor
-        *weight;                /* Optional. This and the next three: channels; x's type or f32. */
-    const ocellus_tensor *bias; /* Optional. */
+    const ocellus_tensor *x;      /* Float. */
+    const ocellus_tensor *weight; /* Optional. This and the next three: channels; any float. */
+    const ocellus_tensor *bias;   /* Optional. */
     const ocellus_tensor *running_mean; /* In training, these two are optional and are written. */
     const ocellus_tensor *running_variance;
     const ocellus_tensor *y;    /* Output of x's shape and type. May be the same view as x. */
@@ -168,12 +167,12 @@ typedef struct ocellus_batch_norm_backward_args {
     size_t struct_size;
     const ocellus_tensor *dy;      /* Of x's shape and type. */
     const ocellus_tensor *x;       /* Float. */
-    const ocellus_tensor *weight;  /* Optional. Channels; x's type or f32. */
+    const ocellus_tensor *weight;  /* Optional. Channels; any float. */
     const ocellus_tensor *mean;    /* Channels; f32. */
     const ocellus_tensor *rstd;    /* Channels; f32. */
     const ocellus_tensor *dx;      /* Optional output like x. May be the same view as dy. */
-    const ocellus_tensor *dweight; /* Optional output. Channels; x's type or f32. */
-    const ocellus_tensor *dbias;   /* Optional output. Channels; x's type or f32. */
+    const ocellus_tensor *dweight; /* Optional output. Channels; any float. */
+    const ocellus_tensor *dbias;   /* Optional output. Channels; any float. */
     int64_t training; /* 1, unlike the forward call's default. 0 or 1, as it was there. */
 } ocellus_batch_norm_backward_args;
 
@@ -195,8 +194,8 @@ ocellus_batch_norm_backward(ocellus_context *ctx, const ocellus_batch_norm_backw
 typedef struct ocellus_group_norm_args {
     size_t struct_size;
     const ocellus_tensor *x;      /* Float. */
-    const ocellus_tensor *weight; /* Optional. Channels; x's type or f32. */
-    const ocellus_tensor *bias;   /* Optional. Channels; x's type or f32. */
+    const ocellus_tensor *weight; /* Optional. Channels; any float. */
+    const ocellus_tensor *bias;   /* Optional. Channels; any float. */
     const ocellus_tensor *y;      /* Output of x's shape and type. May be the same view as x. */
     const ocellus_tensor *mean;   /* Optional output. Batch by groups; f32. */
     const ocellus_tensor *rstd;   /* Optional output. Batch by groups; f32. */
@@ -217,12 +216,12 @@ typedef struct ocellus_group_norm_backward_args {
     size_t struct_size;
     const ocellus_tensor *dy;      /* Of x's shape and type. */
     const ocellus_tensor *x;       /* Float. */
-    const ocellus_tensor *weight;  /* Optional. Channels; x's type or f32. */
+    const ocellus_tensor *weight;  /* Optional. Channels; any float. */
     const ocellus_tensor *mean;    /* Batch by groups; f32. */
     const ocellus_tensor *rstd;    /* Batch by groups; f32. */
     const ocellus_tensor *dx;      /* Optional output like x. May be the same view as dy. */
-    const ocellus_tensor *dweight; /* Optional output. Channels; x's type or f32. */
-    const ocellus_tensor *dbias;   /* Optional output. Channels; x's type or f32. */
+    const ocellus_tensor *dweight; /* Optional output. Channels; any float. */
+    const ocellus_tensor *dbias;   /* Optional output. Channels; any float. */
     int64_t groups;                /* 1. As in the forward call. */
 } ocellus_group_norm_backward_args;
 

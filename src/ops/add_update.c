@@ -15,7 +15,7 @@ static ocellus_status check(const problem *p) {
             TRY(require_scalar(p, s, scalar_is_integer(p->scalars[s]),
                                "a whole number of at most 2^53 in magnitude for an integer dst"));
     }
-    return OCELLUS_OK;
+    return require_primary_type_or_narrower(p, DELTA);
 }
 
 static int64_t integer_or_zero(double value) {
@@ -44,7 +44,7 @@ const descriptor add_update_descriptor = {
     .tensors =
         {
             [DST] = {FIELD(args_type, dst), IN_PLACE, ALL_TYPES, .may_be = BIT(DELTA)},
-            [DELTA] = {FIELD(args_type, delta), INPUT, PRIMARY_TYPE, &primary_shape,
+            [DELTA] = {FIELD(args_type, delta), INPUT, PRIMARY_TYPE | FLOAT_TYPES, &primary_shape,
                        .broadcasts = true},
         },
     .scalars =

@@ -29,9 +29,8 @@ const descriptor layer_norm_descriptor = {
     .tensors =
         {
             [X] = {FIELD(args_type, x), INPUT, FLOAT_TYPES},
-            [WEIGHT] = {FIELD(args_type, weight), INPUT, PRIMARY_OR_F32, &row_shape,
-                        .optional = true},
-            [BIAS] = {FIELD(args_type, bias), INPUT, PRIMARY_OR_F32, &row_shape, .optional = true},
+            [WEIGHT] = {FIELD(args_type, weight), INPUT, ANY_FLOAT, &row_shape, .optional = true},
+            [BIAS] = {FIELD(args_type, bias), INPUT, ANY_FLOAT, &row_shape, .optional = true},
             [Y] = {FIELD(args_type, y), OUTPUT, PRIMARY_TYPE, &primary_shape, .may_be = BIT(X)},
             [MEAN] = {FIELD(args_type, mean), OUTPUT, ONLY_F32, &leading_shape, .optional = true},
             [RSTD] = {FIELD(args_type, rstd), OUTPUT, ONLY_F32, &leading_shape, .optional = true},

@@ -15,12 +15,11 @@ const descriptor rms_norm_backward_descriptor = {
         {
             [DY] = {FIELD(args_type, dy), INPUT, PRIMARY_TYPE, &primary_shape},
             [X] = {FIELD(args_type, x), INPUT, FLOAT_TYPES},
-            [WEIGHT] = {FIELD(args_type, weight), INPUT, PRIMARY_OR_F32, &row_shape,
-                        .optional = true},
+            [WEIGHT] = {FIELD(args_type, weight), INPUT, ANY_FLOAT, &row_shape, .optional = true},
             [RSTD] = {FIELD(args_type, rstd), INPUT, ONLY_F32, &leading_shape},
             [DX] = {FIELD(args_type, dx), OUTPUT, PRIMARY_TYPE, &primary_shape, .optional = true,
                     .may_be = BIT(DY)},
-            [DWEIGHT] = {FIELD(args_type, dweight), OUTPUT, PRIMARY_OR_F32, &row_shape,
+            [DWEIGHT] = {FIELD(args_type, dweight), OUTPUT, ANY_FLOAT, &row_shape,
                          .optional = true},
         },
     .scalars =

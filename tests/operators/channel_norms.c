@@ -316,7 +316,7 @@ static const struct {
 } refusals[] = {
     {TRAINING, RANK, "x", 1, "x has rank 1, but must have a batch, channels and up to three spatial axes"},
     {TRAINING, TYPE, "x", OCELLUS_I32, "x is i32, but must be f32, f16 or bf16"},
-    {TRAINING, TYPE, "running_mean", OCELLUS_F16, "running_mean is f16, but must be f32 when x is f32"},
+    {TRAINING, TYPE, "running_mean", OCELLUS_I16, "running_mean is i16, but must be f32, f16 or bf16"},
     {TRAINING, TYPE, "rstd", OCELLUS_F16, "rstd is f16, but must be f32"},
     {TRAINING, FIRST_EXTENT, "weight", 5, "weight has shape 5, but must have 6, the channels of x"},
     {TRAINING, FIRST_EXTENT, "running_variance", 1, "running_variance has shape 1, but must have 6"},

@@ -12,7 +12,7 @@ enum { GROUPS };
 enum { GROUP_CHANNELS_SIZE, GROUPS_SIZE, RUN_SIZE };
 
 // The rest of the field of a weight, a bias, a running statistic or a gradient of one.
-#define FOR_EACH_CHANNEL PRIMARY_OR_F32, &channels_shape, .optional = true
+#define FOR_EACH_CHANNEL ANY_FLOAT, &channels_shape, .optional = true
 
 // Batch by groups.
 extern const shape_rule groups_shape;

@@ -14,6 +14,7 @@ const case_table add_update_cases = {
         "add_update dst=f32:70x45 delta=/1,72 alpha=0.5",
         "add_update dst=f16:7x1032 alpha=0.1 bias=-0.3",
         "add_update dst=bf16:7x1032 alpha=0.1 bias=-0.3",
+        "add_update dst=f32:7x1032 delta=bf16 beta=-0.1",
         "add_update dst=i8:7x1032 alpha=-3 beta=200 bias=7",
         "add_update dst=u8:7x1032 alpha=-3 beta=200 bias=7",
         "add_update dst=i16:7x1032 alpha=-3 beta=70000 bias=7",

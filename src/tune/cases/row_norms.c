@@ -18,7 +18,7 @@ const case_table layer_norm_cases = {
         "layer_norm x=f32:3x4x5x6/-200,50,1,-7 weight bias mean normalized_rank=2",
         "layer_norm x=f32:42x300/1,44 weight bias y=x mean rstd",
         "layer_norm x=f32:5x6x40/48,240,1 weight y=/48,240,1 mean normalized_rank=2",
-        "layer_norm x=f16:9x776 weight bias mean rstd",
+        "layer_norm x=f16:9x776 weight=bf16 bias mean rstd",
         "layer_norm x=bf16:9x776 weight=f32 bias mean rstd"),
     .benchmarks = LINES(
         "layer_norm x=f32:65536x768 weight bias",
@@ -45,7 +45,7 @@ const case_table layer_norm_backward_cases = {
         "layer_norm_backward x=f32:3x4x5x6/-200,50,1,-7 dy=/0,0,6,1 dx dweight normalized_rank=2",
         "layer_norm_backward x=f32:42x300/1,44 dy=/1,44 weight dx=dy dweight",
         "layer_norm_backward x=f16:90x776 weight dx dweight=f32 dbias",
-        "layer_norm_backward x=bf16:90x776 weight=f32 dx dweight dbias=f32"),
+        "layer_norm_backward x=bf16:90x776 weight=f32 dx dweight=f16 dbias=f32"),
     .benchmarks = LINES(
         "layer_norm_backward x=f32:65536x768 weight dx dweight dbias",
         "layer_norm_backward x=f32:16384x3072 weight dx dweight dbias",
@@ -60,7 +60,7 @@ const case_table rms_norm_cases = {
         "rms_norm x=f32:2x300007 weight rstd",
         "rms_norm x=f32:8x0 weight rstd",
         "rms_norm x=f32:3x4x5x6/-200,50,1,-7 weight normalized_rank=2",
-        "rms_norm x=f16:44x300/1,48 weight y=x rstd",
+        "rms_norm x=f16:44x300/1,48 weight=bf16 y=x rstd",
         "rms_norm x=bf16:9x776 weight=f32 rstd"),
     .benchmarks = LINES(
         "rms_norm x=f32:65536x768 weight",
@@ -77,7 +77,7 @@ const case_table rms_norm_backward_cases = {
         "rms_norm_backward x=f32:1003x3 weight dx dweight",
         "rms_norm_backward x=f32:0x8 weight dx dweight",
         "rms_norm_backward x=f32:42x300/1,44 dy=/1,44 dx=/1,44 dweight",
-        "rms_norm_backward x=f16:90x776 weight dx dweight=f32"),
+        "rms_norm_backward x=f16:90x776 weight=bf16 dx dweight=f32"),
     .benchmarks = LINES(
         "rms_norm_backward x=f32:65536x768 weight dx dweight"),
 };
