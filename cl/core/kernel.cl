@@ -7,6 +7,7 @@
 //   TENSOR_COUNT     the operator's tensors, which kernels know by the enumerators of its header
 //   IS_SAMPLER       whether the layout also has strides for positions in the random sequence
 //   TYPES, HAS_I64   each tensor's type, and whether any is i64
+//   HAS_BLOCKS       only if any has a block type
 //   NARROW           whether 32 bits can count and address all elements
 //   SLOTS            the slots in the layout
 //   ONE_ROW_AXIS     whether the rows merged into one axis
@@ -14,6 +15,7 @@
 // Helpers take a tensor's index or type as an ordinary argument. They are always inlined, so those
 // are constants, and only one branch of each test on them is left.
 #include "cl/core/arguments.h"
+#include "cl/core/block_types.h"
 
 #include <ocellus/tensor.h>
 
@@ -102,8 +104,10 @@ typedef struct {
               false,                                                                               \
               0})
 
+#define TYPE_OF(tensor) ((int)((long)TYPES >> (TYPE_BITS * (tensor))) & ((1 << TYPE_BITS) - 1))
+
 INLINE int type_of(int tensor) {
-    return (int)((long)TYPES >> (TYPE_BITS * tensor)) & ((1 << TYPE_BITS) - 1);
+    return TYPE_OF(tensor);
 }
 
 INLINE bool is_float(int tensor) {
@@ -112,6 +116,8 @@ INLINE bool is_float(int tensor) {
 
 INLINE int size_of(int tensor) {
     int type = type_of(tensor);
+    if (IS_BLOCK_TYPE(type))
+        return BLOCK_BYTES(type);
     if (type == OCELLUS_I8 || type == OCELLUS_U8)
         return 1;
     if (type == OCELLUS_F32 || type == OCELLUS_I32)

@@ -11,15 +11,20 @@ typedef uint4 piece;
 
 enum { LONGEST_PIECE = sizeof(piece) / sizeof(ushort) };
 
+// Blocks are decoded into pieces of f32.
+INLINE bool has_f32_pieces(int tensor) {
+    return (type_of(tensor) == OCELLUS_F32) | IS_BLOCK_TYPE(type_of(tensor));
+}
+
 INLINE int piece_length(int tensor) {
-    return (int)sizeof(piece) / size_of(tensor);
+    return has_f32_pieces(tensor) ? 4 : LONGEST_PIECE;
 }
 
 #define EACH_ELEMENT(i, tensor) EACH(i, LONGEST_PIECE) if (i < piece_length(tensor))
 
 // Joins the bits of single elements.
 INLINE piece piece_of(int tensor, const uint *each) {
-    if (size_of(tensor) == sizeof(float))
+    if (has_f32_pieces(tensor))
         return (piece)(each[0], each[1], each[2], each[3]);
     piece odd = (piece)(each[1], each[3], each[5], each[7]);
     return (piece)(each[0], each[2], each[4], each[6]) | odd << 16;
@@ -36,19 +41,10 @@ INLINE piece load_piece(int tensor, global const char *start, index step, index 
     return piece_of(tensor, each);
 }
 
-// One of the two f16 or bf16 in a word.
-INLINE float half_of_word(int type, uint word, int which) {
-    if (type == OCELLUS_BF16)
-        return as_float(which ? word & 0xFFFF0000U : word << 16);
-    uchar2 packed = as_uchar2((ushort)(which ? word >> 16 : word));
-    return vload_half(0, (const half *)&packed);
-}
-
 INLINE float element_of(int tensor, piece from, int i) {
-    int place = i * size_of(tensor) / (int)sizeof(uint);
+    int place = has_f32_pieces(tensor) ? i : i / 2;
     uint word = place == 0 ? from.x : place == 1 ? from.y : place == 2 ? from.z : from.w;
-    return type_of(tensor) == OCELLUS_F32 ? as_float(word)
-                                          : half_of_word(type_of(tensor), word, i % 2);
+    return has_f32_pieces(tensor) ? as_float(word) : half_of_word(type_of(tensor), word, i % 2);
 }
 
 // Adding 1 to an exponent carries into the sign's place only if all its bits are set.

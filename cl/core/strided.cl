@@ -16,6 +16,14 @@ INLINE float load_scalar(int tensor, global const char *start, index element) {
     return ((global const uchar *)start)[element];
 }
 
+// One of the two f16 or bf16 in a word.
+INLINE float half_of_word(int type, uint word, int which) {
+    if (type == OCELLUS_BF16)
+        return as_float(which ? word & 0xFFFF0000U : word << 16);
+    uchar2 packed = as_uchar2((ushort)(which ? word >> 16 : word));
+    return vload_half(0, (const half *)&packed);
+}
+
 INLINE floats decode_or_convert(int tensor, bits stored) {
     return type_of(tensor) == OCELLUS_U8 ? convert(float, stored) : decode(type_of(tensor), stored);
 }

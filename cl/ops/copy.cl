@@ -5,6 +5,24 @@
 #include "cl/core/integers.cl"
 #include "cl/families/elements/elements.cl"
 
+#include "cl/core/blocks.cl"
+
+#ifdef HAS_BLOCKS
+// If the blocks are decoded, a row is one block of x.
+INLINE void apply(cursor at) {
+    if (is_float(Y)) {
+        store(at, Y, decode_vector(X, at.row[X], (uint)at.column));
+        return;
+    }
+    for (int lane = 0; lane < at.lanes; lane++) {
+        global const ushort *from =
+            (global const ushort *)address(at_column(at, at.column + lane), X);
+        global ushort *to = (global ushort *)address(at_column(at, at.column + lane), Y);
+        for (int i = 0; i < size_of(X) / 2; i++)
+            to[i] = from[i];
+    }
+}
+#else
 // Converting a float that is out of the integer type's range is undefined, so such lanes and NaN
 // are replaced before the conversion.
 INLINE bits truncate_and_saturate(floats x) {
@@ -41,3 +59,4 @@ INLINE void apply(cursor at) {
     else
         store(at, Y, convert(float, load_integer(at, X)));
 }
+#endif

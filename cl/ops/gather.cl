@@ -1,10 +1,12 @@
-// cl/families/elements/elements.cl splits the work. A row of the layout is one index. x's cursor
+// cl/families/elements/elements.cl splits the work. A row of the layout is one index, or one
+// block of its row. x's cursor
 // stays at the table's first row, and the index moves it.
 #include "cl/ops/gather.h"
 
 #define MAIN_OUTPUT Y
 #include "cl/families/elements/elements.cl"
 
+#include "cl/core/blocks.cl"
 #include "cl/core/integers.cl"
 
 INLINE cursor at_table_row(cursor at, long row) {
@@ -22,9 +24,17 @@ INLINE void apply(cursor at) {
     }
 #endif
     long row = index_at(INDICES, at.row[INDICES]);
+    bool exists = (ulong)row < (ulong)at.scalars->table_rows;
+#ifdef HAS_BLOCKS
+    floats value = 0;
+    if (exists)
+        value = decode_vector(X, at_table_row(at, row).row[X], (uint)at.column);
+    store(at, Y, value);
+#else
     bits value = 0;
-    if ((ulong)row < (ulong)at.scalars->table_rows)
+    if (exists)
         value = load_bits(at_table_row(at, row), X);
     store_bits(at, Y,
                type_of(X) == type_of(Y) ? value : encode(OCELLUS_F32, decode(type_of(X), value)));
+#endif
 }

@@ -10,10 +10,13 @@ OCELLUS_BEGIN_DECLARATIONS
  *
  * Within one type the bits are kept. Into a float type a value is rounded once, to the nearest.
  * From a float to an integer it is truncated and saturates, and NaN gives 0. Between integers it
- * wraps. */
+ * wraps.
+ *
+ * Blocks are decoded into any float type. They run along the last axis, where x has an element for
+ * each 32 or 256 of y. Nothing is quantised: a y of a block type needs an x of the same. */
 typedef struct ocellus_copy_args {
     size_t struct_size;
-    const ocellus_tensor *x; /* Any type, broadcast to y. */
+    const ocellus_tensor *x; /* Any type, blocks too, broadcast to y. */
     const ocellus_tensor *y; /* Output of any type. May be the same view as x. */
 } ocellus_copy_args;
 
@@ -38,7 +41,8 @@ OCELLUS_API ocellus_status ocellus_fill(ocellus_context *ctx, const ocellus_fill
 
 /* Looks up rows of a table, as an embedding does: y[i..., j...] = x[indices[i...], j...].
  *
- * An index that is negative or too great gives a row of zeros. */
+ * An index that is negative or too great gives a row of zeros. Blocks are decoded as in
+ * ocellus_copy, into any float type, and x then needs at least two axes. */
 typedef struct ocellus_gather_args {
     size_t struct_size;
     const ocellus_tensor *x;       /* Any type, and at least one axis. */

@@ -13,7 +13,11 @@ typedef enum ocellus_precision {
 
     /* Allows what a GPU's matrix units need. Factors in f32, attention's weights among them, may be
      * rounded to 8 significant bits, and keep f32's range. So may an f16 factor beside an f32 one.
-     * A sum of n terms may err by (2n + 16) * 2^-24 of the sum of their magnitudes. */
+     * A sum of n terms may err by (2n + 16) * 2^-24 of the sum of their magnitudes.
+     *
+     * Beside block weights, both factors may be rounded in that way. Or each 32 elements of a row
+     * of a may be rounded to multiples of 1/127 of their greatest, or to zero if that is below
+     * 2^-119. An infinity among them then gives NaN. */
     OCELLUS_PRECISION_RELAXED = 1
 } ocellus_precision;
 
@@ -23,13 +27,16 @@ typedef enum ocellus_precision {
  * batch axes, and broadcast between a and b. For a transpose, pass a transposed view; weights
  * stored as K x N and as N x K are both fast. If alpha is 0, a and b are not read, and if beta is
  * 0, c is not, so a NaN in them is harmless. The scalars are rounded to f32. A sum that passes
- * f32's range on its way is infinite or NaN, also if alpha would bring it back. */
+ * f32's range on its way is infinite or NaN, also if alpha would bring it back.
+ *
+ * Blocks run along the sum, so weights of N x K/32 blocks are passed as their transposed view, of
+ * K/32 x N. They are read where they lie, and no decoded copy is made. */
 typedef struct ocellus_matmul_args {
     size_t struct_size;
     const ocellus_tensor *a;    /* Float, with at least two axes. */
-    const ocellus_tensor *b;    /* Likewise; a's type, or any float if a is f32. */
-    const ocellus_tensor *c;    /* Output of a's type. */
-    const ocellus_tensor *bias; /* Optional. Broadcast to c; a's type, b's or f32. */
+    const ocellus_tensor *b;    /* Likewise; a's type, a block type, or any float if a is f32. */
+    const ocellus_tensor *c;    /* Output of any float type. */
+    const ocellus_tensor *bias; /* Optional. Broadcast to c; any float type. */
     double alpha;               /* 1 */
     double beta;                /* 0 */
     int64_t activation;         /* OCELLUS_UNARY_NONE, or one of the activations. */

@@ -17,14 +17,26 @@ typedef enum ocellus_dtype {
     OCELLUS_U8 = 5,
     OCELLUS_I16 = 6,
     OCELLUS_I32 = 7,
-    OCELLUS_I64 = 8
+    OCELLUS_I64 = 8,
+
+    /* The block types are GGUF's quantised formats, byte for byte. One element is one block, so N
+     * rows of K values in Q4_0 have the shape N x K/32. Only matmul, gather and copy take them. */
+    OCELLUS_Q4_0 = 9, /* These five have 32 values in a block, */
+    OCELLUS_Q4_1 = 10,
+    OCELLUS_Q5_0 = 11,
+    OCELLUS_Q5_1 = 12,
+    OCELLUS_Q8_0 = 13,
+    OCELLUS_Q4_K = 14, /* and these three 256. */
+    OCELLUS_Q5_K = 15,
+    OCELLUS_Q6_K = 16
 } ocellus_dtype;
 
 /* A view of a buffer, which callers may fill in themselves. The element at (i, j, ...) lies
  * i * strides[0] + j * strides[1] + ... elements from the one at offset. */
 typedef struct ocellus_tensor {
     cl_mem buffer;  /* May be NULL if the tensor is empty. */
-    int64_t offset; /* In bytes, to the element at index zero; a multiple of the type's size. */
+    int64_t offset; /* In bytes, to the element at index zero. A multiple of the type's size, or
+                       of 2 for a block type. */
     ocellus_dtype dtype;
     int rank; /* 0, for a single element, to OCELLUS_MAX_RANK. */
     int64_t shape[OCELLUS_MAX_RANK];
@@ -41,6 +53,9 @@ typedef struct ocellus_tensor {
 
 /* The bytes in one element, or 0 if dtype is no type. */
 OCELLUS_API size_t ocellus_dtype_size(ocellus_dtype dtype);
+
+/* The values in one element: 32 or 256 for a block type, 1 for another, and 0 for no type. */
+OCELLUS_API size_t ocellus_dtype_block_length(ocellus_dtype dtype);
 
 /* The number of elements, or -1 if the tensor is NULL or its rank or shape is invalid. */
 OCELLUS_API int64_t ocellus_tensor_count(const ocellus_tensor *tensor);

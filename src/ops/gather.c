@@ -1,4 +1,5 @@
 #include "cl/ops/gather.h"
+#include "ops/common/blocks.h"
 #include "ops/common/operator.h"
 #include "ops/families/elements.h"
 
@@ -12,6 +13,10 @@ static ocellus_status check(const problem *p) {
     if (rank > OCELLUS_MAX_RANK)
         return INVALID("indices and the rows of x have %d axes together, but y can have %d", rank,
                        OCELLUS_MAX_RANK);
+    if (dtype_is_block(x->dtype) && x->rank < 2)
+        return INVALID("x has rank 1, but must have an axis for its blocks after that of its rows");
+    if (dtype_is_block(x->dtype))
+        return require_type(p, Y, FLOAT_TYPES, X);
     return require_type(p, Y, BIT(x->dtype) | (dtype_is_float(x->dtype) ? ONLY_F32 : 0), X);
 }
 
@@ -19,6 +24,8 @@ static void derive_rows(const problem *p, ocellus_tensor *expected) {
     *expected = p->tensors[INDICES];
     for (int axis = 1; axis < p->tensors[X].rank; axis++)
         expected->shape[expected->rank++] = p->tensors[X].shape[axis];
+    if (p->tensors[X].rank > 1)
+        expected->shape[expected->rank - 1] *= dtype_length(p->tensors[X].dtype);
 }
 
 static const shape_rule rows_shape = {derive_rows, "for each of the indices a row of"};
@@ -33,9 +40,21 @@ static void arrange(problem *p) {
         if (is_row)
             f.axes[axis].stride[X] = 0;
     }
-    layout_frame_rows(p, &f, ~0U << indices->rank, 0);
-    p->table_stride = x->shape[0] > 1 ? x->strides[0] : 0;
-    SET_KERNEL_SCALARS(p, .table_rows = x->shape[0], .table_stride = p->table_stride);
+    int64_t table_stride = x->shape[0] > 1 ? x->strides[0] : 0;
+    if (dtype_is_block(x->dtype)) {
+        layout_blocks(p, &f, X);
+    } else {
+        layout_frame_rows(p, &f, ~0U << indices->rank, 0);
+        p->table_stride = table_stride;
+    }
+    SET_KERNEL_SCALARS(p, .table_rows = x->shape[0], .table_stride = table_stride);
+}
+
+static void mend_shapes(problem *p) {
+    ocellus_tensor *x = &p->tensors[X];
+    if (dtype_is_block(x->dtype))
+        x->shape[x->rank - 1] =
+            p->tensors[Y].shape[p->tensors[Y].rank - 1] / dtype_length(x->dtype);
 }
 
 extern const kernel_source gather_source;
@@ -45,13 +64,14 @@ const descriptor gather_descriptor = {
     .source = &gather_source,
     .tensors =
         {
-            [X] = {FIELD(args_type, x), INPUT, ALL_TYPES, .is_table = true},
+            [X] = {FIELD(args_type, x), INPUT, ALL_TYPES | BLOCK_TYPES, .is_table = true},
             [INDICES] = {FIELD(args_type, indices), INPUT, INDEX_TYPES},
             [Y] = {FIELD(args_type, y), OUTPUT, PRIMARY_TYPE | ALL_TYPES, &rows_shape},
         },
     .primary = X,
     .check = check,
     .arrange = arrange,
+    .mend_shapes = mend_shapes,
     .variants = element_variants,
 };
 

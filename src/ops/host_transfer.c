@@ -34,7 +34,8 @@ static ocellus_status copy_on_device(ocellus_context *ctx, const ocellus_tensor 
         [1] = OCELLUS_U8, [2] = OCELLUS_I16, [4] = OCELLUS_I32, [8] = OCELLUS_I64};
     ocellus_tensor x = *from;
     ocellus_tensor y = *to;
-    x.dtype = y.dtype = of_size[dtype_size(to->dtype)];
+    if (!dtype_is_block(to->dtype))
+        x.dtype = y.dtype = of_size[dtype_size(to->dtype)];
     problem call;
     TRY(problem_from_args(&copy_descriptor, &(ocellus_copy_args){.x = &x, .y = &y}, &call));
     TRY(call_check_buffers(&ctx->constants, &call));

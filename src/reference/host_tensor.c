@@ -1,5 +1,7 @@
 #include "reference/host_tensor.h"
 
+#include "reference/blocks.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -14,7 +16,7 @@ int host_element_size(ocellus_dtype dtype) {
     case OCELLUS_I64:
         return 8;
     default:
-        return 2;
+        return host_block_bytes(dtype) > 0 ? host_block_bytes(dtype) : 2;
     }
 }
 
@@ -62,10 +64,14 @@ host_tensor host_line(const host_tensor *tensor, int axis, int64_t index) {
                          {tensor->shape[axis]}, {tensor->strides[axis]}};
 }
 
-// The host is little-endian, as the device is.
+// The host is little-endian, as the device is. A block gives a hash of its bytes.
 static uint64_t get_bits(const host_tensor *tensor, int64_t index) {
+    const char *bytes = host_address(tensor, index);
     uint64_t bits = 0;
-    memcpy(&bits, host_address(tensor, index), (size_t)host_element_size(tensor->dtype));
+    for (int i = 0; i < host_block_bytes(tensor->dtype); i++)
+        bits = bits * 1000003 + (uint8_t)bytes[i];
+    if (host_block_bytes(tensor->dtype) == 0)
+        memcpy(&bits, bytes, (size_t)host_element_size(tensor->dtype));
     return bits;
 }
 
@@ -111,7 +117,7 @@ static uint64_t to_half(double value) {
 }
 
 int64_t host_wrap(ocellus_dtype dtype, uint64_t value) {
-    int spare_bits = 64 - 8 * host_element_size(dtype);
+    int spare_bits = host_block_bytes(dtype) > 0 ? 0 : 64 - 8 * host_element_size(dtype);
     return dtype == OCELLUS_U8 ? (int64_t)(value & 255)
                                : (int64_t)(value << spare_bits) >> spare_bits;
 }

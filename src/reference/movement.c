@@ -1,11 +1,13 @@
 // Copy, fill and gather.
+#include "reference/blocks.h"
 #include "reference/reference.h"
 
 // Floats of every size that an integer type has, and beyond. Integers of every length.
 static void spread_sizes(const reference_call *call) {
     const host_tensor *x = tensor_named(call, "x");
     ocellus_dtype to = tensor_named(call, "y")->dtype;
-    for (int64_t i = 0, count = x->dtype == to ? 0 : varied_count(x); i < count; i++) {
+    bool converts = x->dtype != to && host_block_length(x->dtype) == 1;
+    for (int64_t i = 0, count = converts ? varied_count(x) : 0; i < count; i++) {
         int bits =
             (int)(scramble((uint64_t)i) %
                   (8 * (uint64_t)host_element_size(host_is_float(x->dtype) ? to : x->dtype) + 2));
@@ -27,9 +29,14 @@ static int64_t saturated(ocellus_dtype dtype, double value) {
     return value <= (double)least ? least : (int64_t)value;
 }
 
+// The elements of y that one of x makes.
+static int decoded_length(const host_tensor *x, const host_tensor *y) {
+    return x->dtype == y->dtype ? 1 : host_block_length(x->dtype);
+}
+
 static void expect_converted(const reference_call *call, const host_tensor *y, int64_t index,
                              const host_tensor *x, int64_t from) {
-    double value = host_get(x, from);
+    double value = decoded_length(x, y) > 1 ? host_decode(x, from).value : host_get(x, from);
     // A double does not hold every i64.
     bool is_rounded = x->dtype == OCELLUS_I64 && fabs(value) > 0x1p53;
     if (host_is_float(y->dtype))
@@ -42,7 +49,10 @@ static void expect_converted(const reference_call *call, const host_tensor *y, i
 
 static void compute_copy(const reference_call *call) {
     const host_tensor *y = tensor_named(call, "y");
-    host_tensor x = host_broadcast(tensor_named(call, "x"), y);
+    host_tensor sources = *y;
+    if (y->rank > 0)
+        sources.shape[y->rank - 1] /= decoded_length(tensor_named(call, "x"), y);
+    host_tensor x = host_broadcast(tensor_named(call, "x"), &sources);
     for (EACH_SAMPLED(i, call, host_count(y), 1))
         expect_converted(call, y, i, &x, i);
 }
@@ -82,7 +92,7 @@ static void compute_gather(const reference_call *call) {
     const host_tensor *x = tensor_named(call, "x");
     const host_tensor *y = tensor_named(call, "y");
     const host_tensor *indices = tensor_named(call, "indices");
-    int64_t length = host_count_axes(x, 1, x->rank);
+    int64_t length = host_count_axes(x, 1, x->rank) * decoded_length(x, y);
     for (EACH_SAMPLED(i, call, host_count(y), 1)) {
         int64_t row = host_get_integer(indices, i / length);
         if (row >= 0 && row < x->shape[0])

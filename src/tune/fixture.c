@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "platform/process.h"
+#include "reference/blocks.h"
 #include "runtime/dispatch.h"
 #include "runtime/plan/execute.h"
 #include "runtime/tensor/dtype.h"
@@ -27,8 +28,8 @@ static host_tensor host_view(const char *name, const ocellus_tensor *tensor, cha
     return view;
 }
 
-// Floats from -2 to 2, or integers of the whole range. A large dense tensor repeats its first
-// million, whose count is a prime and so lines up with no row.
+// Floats from -2 to 2, blocks of about those, or integers of the whole range. A large dense tensor
+// repeats its first million, whose count is a prime and so lines up with no row.
 static void fill_input(const host_tensor *view, bool dense, uint64_t seed) {
     enum { PERIOD = 1048573 };
     int64_t count = host_count(view);
@@ -37,6 +38,8 @@ static void fill_input(const host_tensor *view, bool dense, uint64_t seed) {
         uint64_t bits = scramble(seed + (uint64_t)i);
         if (host_is_float(view->dtype))
             host_set(view, i, (double)(bits >> 11) * 0x1p-51 - 2);
+        else if (dtype_is_block(view->dtype))
+            host_draw_block(view, i, bits);
         else
             host_set_integer(view, i, (int64_t)bits);
     }

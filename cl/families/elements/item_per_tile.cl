@@ -1,8 +1,9 @@
 // For problems where one tensor is dense down the rows instead of along them, as in a transposing
 // copy. The host names it in TRANSPOSED, and says whether it IS_WRITTEN. Its elements move a square
 // at a time, which is transposed in registers, so every access to memory is a full vector.
-#if defined(KERNEL_item_per_tile) || defined(KERNEL_item_per_square)
 #include "cl/core/strided.cl"
+
+#if defined(KERNEL_item_per_tile) || defined(KERNEL_item_per_square)
 #include "cl/core/transpose.cl"
 
 // Where one of a square's columns starts in the transposed tensor. Columns beyond the row's end

@@ -16,6 +16,20 @@ typedef struct {
 #ifdef TILE_DEPTH
 INLINE void load_operand(const operands *from, int tensor, index first, tile to, piece *held) {
     cursor at = from->corner;
+#ifdef HAS_BLOCKS
+    if (tensor == B) {
+        EACH_PIECE(i, B, to) {
+            int2 place = place_of_piece(B, to, i);
+            index k = first + place.y;
+            held[i] = 0;
+            if (place.x < from->columns && k < from->depth_end)
+                held[i] = as_uint4(decode_four(
+                    B, at_depth(at_column(at, at.column + place.x), B, k / BLOCK_LENGTH(B_TYPE)),
+                    (uint)k % BLOCK_LENGTH(B_TYPE)));
+        }
+        return;
+    }
+#endif
     load_tile((operand){tensor, address(at, tensor),
                         tensor == A ? stride_of(at, A, INNER_ROW) : lane_step(at, B),
                         stride_of(at, tensor, DEPTH_SLOT), tensor == A ? from->rows : from->columns,

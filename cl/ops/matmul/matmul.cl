@@ -1,6 +1,8 @@
 // c = activation(alpha * a @ b + beta * c + bias). The kernels that multiply are in these files:
+#include "cl/ops/matmul/local_blocks.cl"    // Block weights on GPUs.
 #include "cl/ops/matmul/local_tiles.cl"     // Large products on GPUs.
 #include "cl/ops/matmul/packed_tiles.cl"    // Large products on CPUs.
+#include "cl/ops/matmul/stream_blocks.cl"   // Block weights on CPUs.
 #include "cl/ops/matmul/stream_weights.cl"  // A few rows on CPUs.
 #include "cl/ops/matmul/team_per_column.cl" // A few rows on GPUs.
 
@@ -31,6 +33,15 @@ KERNEL(epilogue) {
 #endif
 
 #ifdef KERNEL_plain
+INLINE float load_weight(cursor at, index k) {
+#ifdef HAS_BLOCKS
+    return decode_vector(B, at_depth(at, B, k / BLOCK_LENGTH(B_TYPE)),
+                         (uint)k % BLOCK_LENGTH(B_TYPE));
+#else
+    return load_scalar(B, at_depth(at, B, k), 0);
+#endif
+}
+
 // For any problem. A work-item sums one element of c at a time.
 KERNEL(plain) {
     cursor origin = ORIGIN;
@@ -43,8 +54,7 @@ KERNEL(plain) {
         float recent = 0;
         for (index k = 0; k < depth; carry(&total, &recent))
             for (index stop = min(k + CHAIN_LENGTH(depth), depth); k < stop; k++)
-                recent +=
-                    load_scalar(A, at_depth(at, A, k), 0) * load_scalar(B, at_depth(at, B, k), 0);
+                recent += load_scalar(A, at_depth(at, A, k), 0) * load_weight(at, k);
         apply_epilogue(at, total);
     }
 }

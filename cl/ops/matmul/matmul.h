@@ -3,6 +3,7 @@
 // The columns are those of c, and the rows are all of its other axes. Along the innermost of these,
 // b stays the same, so that axis is the height of one product: batches that share their weights
 // have merged into it. The axis that is summed over, the depth or K, has a slot of its own.
+// Beside block weights, its extent counts values, and b's stride counts blocks.
 #pragma once
 
 #include "cl/core/arguments.h"
@@ -17,9 +18,9 @@ typedef struct {
 } kernel_scalars;
 
 typedef struct {
-    cl_long parts;            // Split-K: the depth is cut into this many.
-    cl_long band_rows;        // For packed_tiles, at most MOST_BAND_ROWS rounded up to whole tiles.
-    cl_long columns_per_item; // For stream_weights_by_columns.
+    cl_long parts;     // Split-K: the depth is cut into this many.
+    cl_long band_rows; // At most MOST_BAND_ROWS rounded up to whole tiles, or MOST_RECORD_ROWS.
+    cl_long columns_per_item; // For stream_weights_by_columns and stream_blocks.
 } work_split;
 
 enum { MOST_BAND_ROWS = 512 };
@@ -30,3 +31,12 @@ enum { MOST_BAND_ROWS = 512 };
 // The depth of a chain whose terms are dealt out to `width` lanes. Each lane has only a part of the
 // sum, and so may take more terms than CHAIN_LENGTH.
 #define LANES_CHAIN_DEPTH(width) (((width) < 8 ? 64 : 128) * (width))
+
+// The sizes of sub_blocks.cl's records. Those of floats are padded, to start in different banks.
+enum { BYTE_RECORD_WORDS = 12, FLOAT_RECORD_WORDS = 36 };
+
+// What a work-item of stream_blocks has room for.
+enum { MOST_RECORD_ROWS = 128, MOST_RECORD_WORDS = 96 << 10 };
+
+// The pieces for a column's run in local_blocks. An odd number spreads the columns over the banks.
+#define RUN_PITCH(bytes, is_aligned) (((bytes) + ((is_aligned) ? 15 : 29)) / 16 | 1)

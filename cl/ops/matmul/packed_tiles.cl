@@ -2,7 +2,8 @@
 // BLOCK_DEPTH rows of b at a time, which then stay in its cache while all tiles of the band pass
 // over them. Neighbouring work-items share a band, so a stays in the cache as well.
 //
-// A constant b is packed only once, by pack_panels. The host then defines PANEL.
+// A constant b is packed only once, by pack_panels. The host then defines PANEL. Block weights are
+// never kept, since decoding them is their packing.
 #include "cl/families/register_tiles.cl"
 #include "cl/ops/matmul/product.cl"
 
@@ -39,6 +40,31 @@ KERNEL(pack_panels) {
 #endif
 
 #ifdef KERNEL_packed_tiles
+#ifdef HAS_BLOCKS
+enum { DEPTH_UNIT = SUB_BLOCK };
+
+INLINE void pack_rows(cursor top, index k, int depth, floats *panel) {
+    for (int v = 0; v < TILE_VECTORS; v++) {
+        cursor at = at_vector(top, min(top.column + v * WIDTH, column_count(top) - 1));
+        for (int done = 0; done < depth; done += SUB_BLOCK) {
+            index sub_block = (k + done) / SUB_BLOCK;
+            floats values[SUB_BLOCK];
+            EACH(j, CODE_WORDS) {
+                decode_word(B_TYPE, blocks_of_columns(at, sub_block), (uint)sub_block % SUB_BLOCKS,
+                            j, values + 4 * j);
+            }
+            EACH(i, SUB_BLOCK) panel[(done + i) * TILE_VECTORS + v] = values[i];
+        }
+    }
+}
+#else
+enum { DEPTH_UNIT = WIDTH };
+
+INLINE void pack_rows(cursor top, index k, int depth, floats *panel) {
+    pack_panel(B, rows_of_b(top, k, depth), panel);
+}
+#endif
+
 INLINE void finish_tile(cursor at, int rows, const floats *sums) {
     index end = min(at.column + TILE_LANES, column_count(at));
     for (int r = 0; r < rows; r++) {
@@ -61,14 +87,14 @@ KERNEL(packed_tiles) {
 
     index blocks = max(divide_up(depth_of(top), BLOCK_DEPTH), (index)1);
     for (index b = 0; b < blocks; b++) {
-        range part = part_of(divide_up(depth_of(top), WIDTH), b, blocks);
-        index k = part.begin * WIDTH;
-        int depth = (int)(min(part.end * WIDTH, depth_of(top)) - k);
+        range part = part_of(divide_up(depth_of(top), DEPTH_UNIT), b, blocks);
+        index k = part.begin * DEPTH_UNIT;
+        int depth = (int)(min(part.end * DEPTH_UNIT, depth_of(top)) - k);
 #ifdef PANEL
         global const floats *panel = packed_step(origin.row[B], top, k);
 #else
         floats panel[BLOCK_DEPTH * TILE_VECTORS];
-        pack_panel(B, rows_of_b(top, k, depth), panel);
+        pack_rows(top, k, depth, panel);
 #endif
         for (int r = 0; r < mine.rows; r += TILE_ROWS) {
             cursor at = below(top, r);

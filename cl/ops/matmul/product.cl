@@ -4,6 +4,7 @@
 #define MAIN_OUTPUT C
 #include "cl/core/strided.cl"
 
+#include "cl/core/blocks.cl"
 #include "cl/math/functions.cl"
 #include "cl/math/sums.cl"
 
@@ -11,10 +12,22 @@ INLINE index depth_of(cursor at) {
     return extent_of(at, DEPTH_SLOT);
 }
 
-// Where a's row, or b's column, has its element at this depth.
+// Where a's row, or b's column, has its k-th element, which may be a block.
 INLINE global const char *at_depth(cursor at, int tensor, index k) {
     return ahead(address(at, tensor), tensor, k * stride_of(at, tensor, DEPTH_SLOT));
 }
+
+#ifdef HAS_BLOCKS
+enum { B_TYPE = TYPE_OF(B), SUB_BLOCKS = BLOCK_LENGTH(B_TYPE) / SUB_BLOCK };
+#endif
+
+#ifdef BLOCKS_IN_LANES
+// The blocks of a vector of columns that have this sub-block of the depth.
+INLINE block_place blocks_of_columns(cursor at, index sub_block) {
+    return (block_place){at_depth(at, B, sub_block / SUB_BLOCKS),
+                         byte_stride_of(at, B, INNER_COLUMN), at.lanes};
+}
+#endif
 
 INLINE void activate_and_store(cursor at, floats value) {
     store(at, C, function_of(has(at, BIAS) ? value + load(at, BIAS) : value));

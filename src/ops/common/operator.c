@@ -73,8 +73,9 @@ ocellus_status require_holds_indices(const problem *p, int tensor, int64_t count
         [OCELLUS_I32] = INT32_MAX, [OCELLUS_I64] = INT64_MAX,
     };
     ocellus_dtype dtype = p->tensors[tensor].dtype;
-    // An invalid dtype is left to geometry_check, which has a better message.
-    if (!problem_has(p, tensor) || dtype_size(dtype) == 0 || count - 1 <= greatest[dtype])
+    // Any other dtype is left to the check of types, which has a better message.
+    if (!problem_has(p, tensor) || dtype_size(dtype) == 0 || dtype_is_block(dtype) ||
+        count - 1 <= greatest[dtype])
         return OCELLUS_OK;
     return INVALID("%s is %s, which holds every index only up to %" PRId64
                    ", but must hold %" PRId64,

@@ -2,8 +2,6 @@
 
 #include "runtime/tensor/dtype.h"
 
-enum { PIECE_BYTES = 16 };
-
 const unit lone_item_unit = {NULL, 1, 4, 4, 4};
 
 static bool has_dpas(const target *on) {
@@ -89,7 +87,8 @@ launch *launch_tiles(plan *out, const char *kernel, int64_t groups, const tiling
 }
 
 int64_t piece_length(const problem *p, int tensor) {
-    return PIECE_BYTES / dtype_size(p->tensors[tensor].dtype);
+    ocellus_dtype dtype = p->tensors[tensor].dtype;
+    return PIECE_BYTES / dtype_size(dtype_is_block(dtype) ? OCELLUS_F32 : dtype);
 }
 
 unsigned in_pieces(const problem *p, int tensor, int slot, int64_t length) {

@@ -4,6 +4,8 @@
 #include "cl/families/local_tiles/local_tiles.h"
 #include "ops/families/tunables.h"
 
+enum { PIECE_BYTES = 16 };
+
 // What multiplies one block of a product: a vendor's matrix unit, or a lone work-item.
 typedef struct unit {
     const char *macro;

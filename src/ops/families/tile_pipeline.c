@@ -63,7 +63,8 @@ void suggest_matrix_tiling(product_size size, const target *on, int64_t *values)
 bool make_matrix_tiling(const plan *out, product_size size, const int *values, tiling *t) {
     *t = matrix_tiling(out->target, values[GROUP_SIZE], values[TILE_ROWS], values[TILE_COLUMNS],
                        values[TILE_DEPTH]);
-    return (out->problem->tensors[0].dtype != OCELLUS_F32 || size.is_relaxed) &&
+    const problem *p = out->problem;
+    return ((piece_length(p, 0) > 4 && piece_length(p, 1) > 4) || size.is_relaxed) &&
            t->depth <= longest_matrix_step(size) &&
            t->height * t->width <= 2 * most_sums(out->target) * t->group_size;
 }

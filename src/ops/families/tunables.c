@@ -35,7 +35,8 @@ bool suggest_plain(const problem *p, const target *on, int64_t *values) {
 }
 
 int64_t suggest_width(const problem *p, const target *on) {
-    return on->is_cpu ? on->vector_width : 16 / dtype_size(problem_primary(p)->dtype);
+    int tensor = dtype_is_block(problem_primary(p)->dtype) ? main_output(p->op) : p->op->primary;
+    return on->is_cpu ? on->vector_width : 16 / dtype_size(p->tensors[tensor].dtype);
 }
 
 int main_output(const descriptor *op) {
@@ -67,5 +68,8 @@ int64_t suggest_per_item(const target *on, int64_t tasks, int64_t elements) {
 
 void launch_streaming(launch *step, const problem *p, bool wanted) {
     bool dense = layout_spacing(&p->layout, main_output(p->op), INNER_COLUMN) == DENSE;
+    // Streaming moves the vectors to where the output is aligned, but a block's may not move.
+    for (EACH_PRESENT(t, p))
+        wanted &= !dtype_is_block(p->tensors[t].dtype) || layout_row_alignment(p) == 16;
     launch_define(step, "STREAMING", wanted && dense);
 }

@@ -20,7 +20,7 @@ static unsigned operand_in_pieces(const problem *p, int tensor, bool along_depth
 
 static void finish_launch(plan *out, launch *step, bool a_along_depth, int64_t parts) {
     const problem *p = out->problem;
-    bool b_along_depth = runs_along_depth(p, B);
+    bool b_along_depth = runs_along_depth(p, B) || has_blocks(p);
     SET_SPLIT(step, .parts = parts);
     launch_define(step, "A_ALONG_DEPTH", a_along_depth);
     launch_define(step, "B_ALONG_DEPTH", b_along_depth);
@@ -30,8 +30,7 @@ static void finish_launch(plan *out, launch *step, bool a_along_depth, int64_t p
         launch_epilogue(out, parts);
 }
 
-// The most split-K parts, up to `wanted`, that the scratch allows.
-static int64_t allowed_parts(const plan *out, int64_t wanted) {
+int64_t parts_within_scratch(const plan *out, int64_t wanted) {
     const layout *space = &out->problem->layout;
     int64_t part_bytes = space->rows * PARTIAL_ROW_FLOATS(space->columns) * (int64_t)sizeof(float);
     return larger(smaller(wanted, (out->target->scratch_limit - out->scratch_taken) / part_bytes),
@@ -51,15 +50,17 @@ static bool suggest_team_per_column(const problem *p, const target *on, int64_t 
 static bool plan_team_per_column(plan *out, const int *values) {
     enum { MOST_EXCHANGED = 4096 };
     const problem *p = out->problem;
+    if (has_blocks(p))
+        return false;
     int64_t group_size = values[GROUP_SIZE];
     int64_t team = smaller(values[TEAM_SIZE], group_size);
     int64_t side = piece_length(p, B);
     int64_t rows = smaller(power_of_two_above(product_height(p)), most_team_rows(p, out->target));
     int64_t exchanged_rows = smaller(rows, MOST_EXCHANGED / (group_size * side));
     int64_t groups = count_tiles(size_of(p), rows, group_size / team * side);
-    int64_t parts =
-        allowed_parts(out, smaller(values[GROUPS_PER_UNIT] * core_count(out->target) / groups,
-                                   product_depth(p) / (2 * team * side)));
+    int64_t parts = parts_within_scratch(
+        out, smaller(values[GROUPS_PER_UNIT] * core_count(out->target) / groups,
+                     product_depth(p) / (2 * team * side)));
     launch *step =
         plan_launch(out, "team_per_column", smaller(groups * parts, MAX_ITEMS + 1) * group_size,
                     (int)group_size);
@@ -80,7 +81,7 @@ static bool plan_team_per_column(plan *out, const int *values) {
 
 static bool plan_tiles(plan *out, const tiling *t) {
     const problem *p = out->problem;
-    int64_t parts = allowed_parts(out, wanted_parts(out->target, size_of(p), t));
+    int64_t parts = parts_within_scratch(out, wanted_parts(out->target, size_of(p), t));
     launch *step = launch_tile_pipeline(out, size_of(p), t, parts);
     launch_vectors(step, p, t->unit->lanes, INNER_COLUMN);
     finish_launch(out, step, p->layout.stride[A][INNER_ROW] != 1, parts);
@@ -89,7 +90,7 @@ static bool plan_tiles(plan *out, const tiling *t) {
 
 static bool suggest_local_tiles(const problem *p, const target *on, int64_t *values) {
     suggest_local_tiling(p, size_of(p), on, values);
-    return product_height(p) > most_team_rows(p, on);
+    return product_height(p) > most_team_rows(p, on) || has_blocks(p);
 }
 
 static bool plan_local_tiles(plan *out, const int *values) {

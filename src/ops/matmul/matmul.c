@@ -18,8 +18,14 @@ static int64_t from_end(const ocellus_tensor *tensor, int axis) {
 }
 
 static ocellus_status check_shapes(const ocellus_tensor *a, const ocellus_tensor *b) {
-    const char *rule =
-        from_end(a, 1) == from_end(b, 2) ? NULL : "b must have a row for each column of a";
+    static const char *const depth_rules[] = {
+        "b must have a row for each column of a",
+        "b must have a row of blocks for each 32 columns of a",
+        "b must have a row of blocks for each 256 columns of a"};
+    int64_t length = dtype_length(b->dtype);
+    const char *rule = from_end(a, 1) == from_end(b, 2) * length
+                           ? NULL
+                           : depth_rules[(length > 1) + (length > SUB_BLOCK)];
     for (int axis = 3; axis <= OCELLUS_MAX_RANK; axis++)
         if (from_end(a, axis) != from_end(b, axis) && from_end(a, axis) != 1 &&
             from_end(b, axis) != 1)
@@ -32,8 +38,8 @@ static ocellus_status check_shapes(const ocellus_tensor *a, const ocellus_tensor
 static ocellus_status check(const problem *p) {
     TRY(check_ranks(p));
     TRY(check_shapes(&p->tensors[A], &p->tensors[B]));
-    TRY(require_primary_type_or_narrower(p, B));
-    TRY(require_type(p, BIAS, BIT(p->tensors[B].dtype) | ONLY_F32, B));
+    if (!has_blocks(p))
+        TRY(require_primary_type_or_narrower(p, B));
     TRY(require_fits_f32(p, ALPHA));
     return require_fits_f32(p, BETA);
 }
@@ -92,6 +98,13 @@ static void arrange(problem *p) {
     p->operations = 2 * (double)geometry_count(&p->tensors[C]) * (double)depth.extent;
 }
 
+static void mend_shapes(problem *p) {
+    int64_t *depth = &p->tensors[A].shape[p->tensors[A].rank - 1];
+    int64_t *rows = &p->tensors[B].shape[p->tensors[B].rank - 2];
+    *rows = *depth / dtype_length(p->tensors[B].dtype);
+    *depth = *rows * dtype_length(p->tensors[B].dtype);
+}
+
 static unsigned unread(const problem *p) {
     return (p->scalars[ALPHA] == 0 ? BIT(A) | BIT(B) : 0) | (p->scalars[BETA] == 0 ? BIT(C) : 0);
 }
@@ -104,8 +117,9 @@ const descriptor matmul_descriptor = {
     .tensors =
         {
             [A] = {FIELD(args_type, a), INPUT, FLOAT_TYPES},
-            [B] = {FIELD(args_type, b), INPUT, PRIMARY_TYPE | FLOAT_TYPES, .may_be_packed = true},
-            [C] = {FIELD(args_type, c), IN_PLACE, PRIMARY_TYPE, &product_shape},
+            [B] = {FIELD(args_type, b), INPUT, PRIMARY_TYPE | FLOAT_TYPES | BLOCK_TYPES,
+                   .may_be_packed = true},
+            [C] = {FIELD(args_type, c), IN_PLACE, PRIMARY_TYPE | FLOAT_TYPES, &product_shape},
             [BIAS] = {FIELD(args_type, bias), INPUT, PRIMARY_TYPE | FLOAT_TYPES, &product_shape,
                       .broadcasts = true, .optional = true},
         },
@@ -120,6 +134,7 @@ const descriptor matmul_descriptor = {
     .check = check,
     .arrange = arrange,
     .unread = unread,
+    .mend_shapes = mend_shapes,
     .variants = matmul_variants,
 };
 

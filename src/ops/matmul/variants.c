@@ -7,11 +7,19 @@
 // Up to FEW_ROWS, a product is limited by reading b, and packing it would not pay.
 enum { SLICE_ROWS = 4, FEW_ROWS = 16 };
 
-// The work that is worth a CPU's work-item, in multiplications.
-enum { LEAST_WORK = 1 << 15 };
+static int64_t wanted_items(const plan *out, int items_per_core) {
+    enum { LEAST_WORK = 1 << 15 }; // That is worth a work-item, in multiplications.
+    return clamped((int64_t)(out->problem->operations / 2 / LEAST_WORK), 1,
+                   items_per_core * out->target->compute_units);
+}
 
-static launch *launch_product(plan *out, const char *kernel, int64_t items, int group_size,
-                              int width, work_split split) {
+int64_t columns_per_item(const plan *out, int64_t bands, int items_per_core, int width) {
+    int64_t per_band = divide_up(wanted_items(out, items_per_core), bands);
+    return divide_up(out->problem->layout.columns, per_band * width) * width;
+}
+
+launch *launch_product(plan *out, const char *kernel, int64_t items, int group_size, int width,
+                       work_split split) {
     launch *step = plan_launch(out, kernel, items, group_size);
     COPY_SPLIT(step, split);
     launch_vectors(step, out->problem, width, INNER_COLUMN);
@@ -42,7 +50,7 @@ static int64_t count_parts(const problem *p, int64_t tasks, int64_t wanted, int6
 
 // Whether b is one constant matrix, with enough columns to fill its panels.
 static bool can_keep_panels(const problem *p) {
-    bool can = p->constant && product_depth(p) > 0 && p->layout.columns >= 16;
+    bool can = p->constant && !has_blocks(p) && product_depth(p) > 0 && p->layout.columns >= 16;
     for (int i = 0; i < p->layout.row_axes; i++)
         can &= p->layout.stride[B][INNER_ROW - i] == 0;
     return can;
@@ -81,6 +89,8 @@ static bool plan_packed_tiles(plan *out, const int *values) {
                                   values[TILE_WIDTH], (work_split){.band_rows = rows});
     launch_register_tile(step, values);
     launch_define(step, "BLOCK_DEPTH", values[BLOCK_DEPTH]);
+    if (has_blocks(p))
+        launch_define(step, "BLOCKS_IN_LANES", 1);
     if (can_keep_panels(p)) {
         plan_read_packed(out, step, B, OCELLUS_F32);
         launch_define(step, "PANEL", register_tile_lanes(values));
@@ -104,17 +114,17 @@ static bool suggest_stream_weights(const problem *p, const target *on, int64_t *
 static bool plan_stream_weights(plan *out, const int *values) {
     enum { LEAST_DEPTH = 32 };
     const problem *p = out->problem;
+    if (has_blocks(p))
+        return false;
     int width = values[STREAM_WIDTH];
     int64_t columns = p->layout.columns;
     int64_t height = smaller(product_height(p), FEW_ROWS);
     int64_t rows = height <= 2 ? height : divide_up(height, SLICE_ROWS) * SLICE_ROWS;
     int64_t bands = count_bands(p, rows);
-    int64_t wanted = (int64_t)clamped((int64_t)(p->operations / 2 / LEAST_WORK), 1,
-                                      values[STREAM_ITEMS] * out->target->compute_units);
     launch *step = NULL;
     int64_t parts = 1;
     if (runs_along_depth(p, B)) {
-        int64_t per_item = divide_up(columns, divide_up(wanted, bands) * width) * width;
+        int64_t per_item = columns_per_item(out, bands, values[STREAM_ITEMS], width);
         step =
             launch_product(out, "stream_weights_by_columns", bands * divide_up(columns, per_item),
                            1, width, (work_split){.columns_per_item = per_item});
@@ -124,7 +134,7 @@ static bool plan_stream_weights(plan *out, const int *values) {
         launch_define(step, "SLICES", divide_up(rows, SLICE_ROWS));
     } else {
         int64_t tasks = bands * divide_up(columns, values[STREAM_COLUMNS]);
-        parts = count_parts(p, tasks, wanted, LEAST_DEPTH);
+        parts = count_parts(p, tasks, wanted_items(out, values[STREAM_ITEMS]), LEAST_DEPTH);
         step = launch_product(out, "stream_weights_by_rows", tasks * parts, 1, width,
                               (work_split){.parts = parts});
         launch_define(step, "MOST_COLUMNS", values[STREAM_COLUMNS]);
@@ -167,7 +177,9 @@ static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, p
 
 const variant *const matmul_variants[] = {
     &stream_weights,
+    &stream_blocks_variant,
     &packed_tiles,
+    &local_blocks_variant,
     &local_tiles_variant,
     &team_per_column_variant,
     &matrix_tiles_variant,

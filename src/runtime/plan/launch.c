@@ -44,14 +44,16 @@ static int slot_count(const layout *space) {
 static void define_types(launch *step) {
     const problem *p = step->problem;
     int64_t types = 0;
-    bool has_i64 = false;
+    unsigned used = 0;
     for (EACH_TENSOR(t, p->op)) {
         ocellus_dtype dtype = problem_has(p, t) ? p->tensors[t].dtype : problem_default_type(p, t);
         types |= (int64_t)dtype << (TYPE_BITS * t);
-        has_i64 |= dtype == OCELLUS_I64;
+        used |= BIT(dtype);
     }
     launch_define(step, "TYPES", types);
-    launch_define(step, "HAS_I64", has_i64);
+    launch_define(step, "HAS_I64", (used & BIT(OCELLUS_I64)) != 0);
+    if (used & BLOCK_TYPES)
+        launch_define(step, "HAS_BLOCKS", 1);
 }
 
 void launch_set_type(launch *step, int tensor, ocellus_dtype dtype) {

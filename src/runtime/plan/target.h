@@ -6,6 +6,7 @@
 
 struct target {
     bool is_cpu;
+    bool is_pocl; // Its compiler has Clang's built-ins for the processor.
     int max_group_size;
     int vector_width;
     int64_t compute_units;

@@ -82,9 +82,9 @@ static void collect(problem *p, const frame *f, unsigned wanted, unsigned ordere
     const ocellus_tensor *guide = &p->tensors[f->guide];
     list->count = 0;
     for (int a = OCELLUS_MAX_RANK - 1; a >= 0; a--) {
-        if (a >= guide->rank || !(wanted & BIT(a)) || guide->shape[a] == 1)
+        if (a >= guide->rank || !(wanted & BIT(a)) || f->axes[a].extent == 1)
             continue;
-        if (guide->shape[a] == 0) {
+        if (f->axes[a].extent == 0) {
             list->count = 1;
             list->axes[0] = (shared_axis){.extent = 0};
             return;
@@ -196,12 +196,12 @@ int layout_alignment(const problem *p, int slot) {
     const layout *space = &p->layout;
     uint64_t starts = 16 | (uint64_t)p->table_stride;
     for (EACH_PRESENT(t, p)) {
-        if (space->stride[t][slot] != 1)
+        if (space->stride[t][slot] != 1 || dtype_is_block(p->tensors[t].dtype))
             continue;
         // The offset and the misalignment are ORed, not added, so that they cannot cancel: a
         // discrete GPU works on an aligned copy of the caller's host memory.
         starts |= (uint64_t)(space->offset[t] | p->misalignment[t]) >>
-                  dtype_size_log2(p->tensors[t].dtype);
+                  lowest_bit((uint64_t)dtype_size(p->tensors[t].dtype));
         for (int i = 0; i < space->row_axes; i++)
             starts |= INNER_ROW - i == slot ? 0 : (uint64_t)space->stride[t][INNER_ROW - i];
         for (int i = 0; i < space->column_axes; i++)

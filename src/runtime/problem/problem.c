@@ -42,17 +42,20 @@ ocellus_status problem_set_text(problem *p, const char *given, size_t length) {
     return OCELLUS_OK;
 }
 
+// A block type passes on only to a field that lists it.
 static bool follows_primary(const problem *p, int tensor) {
     unsigned types = p->op->tensors[tensor].types;
-    return (types & PRIMARY_TYPE) ||
-           ((types & PRIMARY_FLOAT) && dtype_is_float(problem_primary(p)->dtype));
+    ocellus_dtype primary = problem_primary(p)->dtype;
+    return ((types & PRIMARY_TYPE) && (!dtype_is_block(primary) || (types & BIT(primary)))) ||
+           ((types & PRIMARY_FLOAT) && dtype_is_float(primary));
 }
 
 static unsigned allowed_types(const problem *p, int tensor) {
     unsigned types = p->op->tensors[tensor].types;
+    unsigned listed = types & (ALL_TYPES | BLOCK_TYPES);
     if (follows_primary(p, tensor))
-        return (types & ALL_TYPES) | BIT(problem_primary(p)->dtype);
-    return types & PRIMARY_FLOAT ? FLOAT_TYPES : types;
+        return listed | BIT(problem_primary(p)->dtype);
+    return types & PRIMARY_FLOAT ? FLOAT_TYPES : listed;
 }
 
 ocellus_dtype problem_default_type(const problem *p, int tensor) {
@@ -195,8 +198,10 @@ static double distinct_bytes(const ocellus_tensor *tensor) {
     return bytes;
 }
 
+// A row of the layout is one of the table's, or one of its blocks.
 static double looked_up_fraction(const problem *p, const ocellus_tensor *table) {
-    return p->layout.rows < table->shape[0] ? (double)p->layout.rows / (double)table->shape[0] : 1;
+    int64_t rows = dtype_is_block(table->dtype) ? geometry_count(table) : table->shape[0];
+    return p->layout.rows < rows ? (double)p->layout.rows / (double)rows : 1;
 }
 
 double problem_traffic(const problem *p) {

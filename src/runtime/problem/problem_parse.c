@@ -182,7 +182,7 @@ static ocellus_status read_type_and_shape(const problem *p, int t, char *type,
     if (*type && !dtype_find(type, &read.dtype)) {
         if (shape || !(strchr("-0123456789", *type) || text_matches(type, "scalar")))
             return INVALID("%s has type \"%s\"; expected %s", field->name, type,
-                           dtype_set_text(ALL_TYPES).chars);
+                           dtype_set_text(ALL_TYPES | BLOCK_TYPES).chars);
         shape = type;
     }
     ocellus_dtype dtype = read.dtype;
@@ -216,10 +216,10 @@ static ocellus_status read_tensor(problem *p, int t, const char *value) {
                        name, strides, tensor->rank);
     int64_t skipped = 0;
     if (offset && (read_integers(offset, "", &skipped, 1) != 1 || skipped < 0 ||
-                   skipped > GEOMETRY_LIMIT / dtype_size(tensor->dtype)))
+                   skipped > GEOMETRY_LIMIT / dtype_alignment(tensor->dtype)))
         return INVALID("%s has offset \"%s\"; expected a count of elements", name, offset);
     TRY(geometry_check(name, tensor));
-    tensor->offset = skipped * dtype_size(tensor->dtype) - geometry_range(tensor).begin;
+    tensor->offset = skipped * dtype_alignment(tensor->dtype) - geometry_range(tensor).begin;
     p->present |= BIT(t);
     return OCELLUS_OK;
 }

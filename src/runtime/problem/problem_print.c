@@ -53,7 +53,7 @@ static text describe_tensor(const problem *p, int t) {
                                                    : geometry_strides_text(tensor).chars);
     int64_t past_alignment = (geometry_range(tensor).begin + p->misalignment[t]) % BUFFER_ALIGNMENT;
     if (past_alignment > 0)
-        text_add(&out, "+%" PRId64, past_alignment / dtype_size(tensor->dtype));
+        text_add(&out, "+%" PRId64, past_alignment / dtype_alignment(tensor->dtype));
     return out;
 }
 

@@ -17,7 +17,7 @@ static ocellus_status find_misalignment(const char *name, const ocellus_tensor *
     void *memory = NULL;
     QUERY(CL_MEM_HOST_PTR, void *, &memory);
     *misalignment = (int)((uintptr_t)memory % BUFFER_ALIGNMENT);
-    if (*misalignment % dtype_size(tensor->dtype) != 0)
+    if (*misalignment % dtype_alignment(tensor->dtype) != 0)
         return INVALID("%s lies in host memory at %p, which is not aligned for %s", name, memory,
                        dtype_name(tensor->dtype));
     return OCELLUS_OK;

@@ -67,9 +67,10 @@ ocellus_status geometry_check(const char *name, const ocellus_tensor *tensor) {
     if (tensor->offset < 0 || tensor->offset > GEOMETRY_LIMIT)
         return INVALID("%s has offset %" PRId64 ", but offsets are 0 to 2^60", name,
                        tensor->offset);
-    if ((tensor->offset & (size - 1)) != 0)
+    int64_t alignment = dtype_alignment(tensor->dtype);
+    if ((tensor->offset & (alignment - 1)) != 0)
         return INVALID("%s has offset %" PRId64 ", but %s needs a multiple of %" PRId64 " bytes",
-                       name, tensor->offset, dtype_name(tensor->dtype), size);
+                       name, tensor->offset, dtype_name(tensor->dtype), alignment);
     return OCELLUS_OK;
 }
 

@@ -16,10 +16,14 @@ const case_table copy_cases = {
         "copy y=i16:7x1032 x=i32",
         "copy y=u8:7x1032 x=f16",
         "copy y=i32:7x1032 x=f32",
-        "copy y=i64:7x1032 x=f32"),
+        "copy y=i64:7x1032 x=f32",
+        "copy y=f32:7x768/770,1+1 x=q6_k:7x3/-4,1+1",
+        "copy y=f16:40x64/1,40 x=q5_1:2",
+        "copy y=q8_0:7x33 x=/1,7"),
     .benchmarks = LINES(
         "copy y=f32:65536x768",
-        "copy y=f16:65536x768 x=f32"),
+        "copy y=f16:65536x768 x=f32",
+        "copy y=f32:65536x768 x=q4_0:65536x24"),
 };
 
 const case_table fill_cases = {
@@ -40,7 +44,10 @@ const case_table gather_cases = {
         "gather x=f32:50x64/65,1 indices=i32:scalar",
         "gather x=f32:0x8 indices=i32:9",
         "gather x=i64:100 indices=i32:3x70",
-        "gather x=u8:20x3x40/200,-50,1 indices=i64:9"),
+        "gather x=u8:20x3x40/200,-50,1 indices=i64:9",
+        "gather x=q4_k:50x3 indices=i32:37",
+        "gather x=q4_0:20x2x5/13,6,-1+1 indices=i64:9 y=bf16"),
     .benchmarks = LINES(
-        "gather x=f32:50257x768 indices=i32:32768"),
+        "gather x=f32:50257x768 indices=i32:32768",
+        "gather x=q8_0:50257x24 indices=i32:32768"),
 };

@@ -24,14 +24,26 @@ const case_table matmul_cases = {
         "matmul a=f32:7x1096 b=f16:1096x136",
         "matmul a=f16:3x1096 b=1096x43/1,1096",
         "matmul a=f32:70x200 b=f16:200x88 precision=relaxed",
-        "matmul a=f16:70x200 b=200x88 precision=relaxed"),
+        "matmul a=f16:70x200 b=200x88 precision=relaxed",
+        "matmul a=f16:7x200 b=200x88 c=f32 bias=bf16:88 beta=1",
+        "matmul a=f32:1x2304 b=q4_k:9x203/1,9 bias=203 precision=relaxed",
+        "matmul a=f32:5x1120 b=q4_0:35x43/1,35+1 beta=1",
+        "matmul a=f32:70x576 b=q8_0:18x75/1,18 precision=relaxed",
+        "matmul a=f16:2x21x768 b=q6_k:2x3x37/111,1,3 c=f32 precision=relaxed",
+        "matmul a=f32:40x512/1,40 b=q5_k:2x37 activation=silu",
+        "matmul a=bf16:3x96 b=q5_0:3x20/1,-4+3 precision=relaxed",
+        "matmul a=f32:1x4096 b=q4_1:128x9/1,128",
+        "matmul a=f32:3x256 b=q5_1:8x40/1,8 precision=relaxed"),
     .benchmarks = LINES(
         "matmul a=f32:1024x1024 b=1024x1024",
         "matmul a=f32:1x4096 b=4096x12288",
         "matmul a=f32:1x768 b=768x50257/1,768",
         "matmul a=f32:1x4096 b=f16:4096x12288/1,4096",
         "matmul a=f32:128x768 b=768x3072 bias=3072 activation=gelu_tanh",
-        "matmul a=f16:1024x1024 b=1024x1024/1,1024"),
+        "matmul a=f16:1024x1024 b=1024x1024/1,1024",
+        "matmul a=f32:1x4096 b=q4_0:128x12288/1,128 precision=relaxed",
+        "matmul a=f32:1x4096 b=q6_k:16x12288/1,16",
+        "matmul a=f32:128x2048 b=q4_k:8x2048/1,8 precision=relaxed"),
 };
 
 const case_table attention_cases = {
