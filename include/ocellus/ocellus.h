@@ -26,6 +26,7 @@
 #include <ocellus/products.h>
 #include <ocellus/random.h>
 #include <ocellus/reduction.h>
+#include <ocellus/sequences.h>
 #include <ocellus/tensor.h>
 
 #endif

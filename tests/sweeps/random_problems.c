@@ -119,8 +119,11 @@ static ocellus_tensor shape_in_layer(const problem *p, const char *name) {
 // being valid.
 static void draw_free_shape(const problem *p, int t, ocellus_tensor *like) {
     int64_t *last = &like->shape[larger(like->rank - 1, 0)];
-    if (is_operator(p, "gather")) {
+    if (is_operator(p, "gather") || is_operator(p, "scatter")) {
         draw_shape(like);
+    } else if (is_operator(p, "rotary")) {
+        int64_t pairs = one_in(2) ? *last / 2 : draw_below(&state, *last / 2 + 1);
+        *like = (ocellus_tensor){.rank = 1, .shape = {pairs}};
     } else if (is_operator(p, "reduce") || is_operator(p, "matmul")) {
         int64_t depth = *last;
         for (int axis = 0; axis < like->rank; axis++)

@@ -1,0 +1,40 @@
+// The cosine and sine of an integer times a float, where f32 could not hold the product.
+//
+// The float becomes a fraction of a full turn, in 64-bit fixed point. Multiplying that by the
+// integer wraps around, which drops the whole turns exactly.
+#include "cl/math/polynomial.cl"
+
+typedef struct {
+    floats cosine, sine;
+} rotation;
+
+// |radians| / (2 pi) * 2^64, modulo 2^64. Its relative error is below 2^-59, before it is
+// truncated.
+INLINE VECTOR(ulong) to_turns(floats radians) {
+    const ulong per_radian = 0x28BE60DB9391054AUL;
+    VECTOR(ulong) mantissa = convert(ulong, (as_uints(radians) & 0x7FFFFFU) | 0x800000U);
+    VECTOR(ulong)
+    turns = (mantissa * (per_radian >> 32) << 8) + (mantissa * (per_radian & 0xFFFFFFFFUL) >> 24);
+    ints exponent = as_ints(as_uints(radians) >> 23 & 0xFFU) - 126;
+    ints up = exponent > 0 ? exponent : (ints)(0);
+    ints down = exponent > -63 ? up - exponent : (ints)(63);
+    return turns << convert(ulong, up & 63) >> convert(ulong, down);
+}
+
+// Taylor's series in x^2, for |x| up to pi / 4.
+constant float cosine_terms[] = {1,           -1.0F / 2,    1.0F / 24,
+                                 -1.0F / 720, 1.0F / 40320, -1.0F / 3628800};
+constant float sine_terms[] = {1, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880};
+
+INLINE rotation rotation_by(long count, floats radians) {
+    uints phase = convert(uint, to_turns(radians) * (ulong)count >> 32);
+    phase = as_ints(radians) < 0 ? -phase : phase;
+    uints quarters = (phase + 0x20000000U) >> 30;
+    floats rest = convert(float, as_ints(phase - (quarters << 30))) * (M_PI_F * 0x1p-31F);
+    floats square = if_finite(radians, rest * rest, NAN);
+    floats cosine = POLYNOMIAL(square, cosine_terms);
+    floats sine = rest * POLYNOMIAL(square, sine_terms);
+    ints swaps = (quarters & 1U) != 0U;
+    return (rotation){as_floats(as_uints(swaps ? sine : cosine) ^ (quarters + 1U) >> 1 << 31),
+                      as_floats(as_uints(swaps ? cosine : sine) ^ quarters >> 1 << 31)};
+}
