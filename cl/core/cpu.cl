@@ -12,6 +12,10 @@
 #define AVX512
 #endif
 
+#if WIDTH == 8 && defined(__F16C__) && __has_builtin(__builtin_ia32_vcvtph2ps256)
+#define F16C
+#endif
+
 #if __has_builtin(__builtin_reduce_or)
 #define HAS_REDUCE_OR
 #endif
@@ -45,15 +49,28 @@ INLINE void prefetch_to_l2(global const void *at) {
     __builtin_prefetch((const void *)(size_t)at, 0, 2);
 }
 
-#ifdef AVX512
+#if defined(AVX512) || defined(F16C)
 // Hides where a value came from, for the few places where LLVM would use that to make slower code.
 INLINE floats opaque(floats value) {
     __asm__("" : "+v"(value));
     return value;
 }
+#endif
 
-// Conversions from and to f16 in one instruction each, where PoCL's functions take five. Without
-// `opaque`, LLVM would move a later comparison before the conversion, and make it lane by lane.
+// Conversions from and to f16 in one instruction each, where PoCL's functions take up to five.
+// Without `opaque`, LLVM would move a later comparison before the conversion, and make it lane by
+// lane.
+#ifdef F16C
+INLINE floats from_halves(ushorts stored) {
+    return opaque(__builtin_ia32_vcvtph2ps256(as_short8(stored)));
+}
+
+INLINE ushorts to_halves(floats value) {
+    return as_ushort8(__builtin_ia32_vcvtps2ph256(value, 0));
+}
+#endif
+
+#ifdef AVX512
 INLINE floats from_halves(ushorts stored) {
     return opaque(__builtin_ia32_vcvtph2ps512_mask(as_short16(stored), (floats)(0), 0xFFFF, 4));
 }

@@ -48,38 +48,47 @@ typedef struct ocellus_matmul_args {
 
 OCELLUS_API ocellus_status ocellus_matmul(ocellus_context *ctx, const ocellus_matmul_args *args);
 
-/* For each batch and head, y = softmax(scale * q @ transpose(k) + mask) @ v. The scores are never
- * stored, so memory does not grow with the product of the lengths.
+/* For each batch and head, y = softmax(scores + mask) @ v, with scores = scale * q @ transpose(k).
+ * With a softcap, each score becomes softcap * tanh(score / softcap) before the mask is added. The
+ * scores are never stored, so memory does not grow with the product of the lengths.
  *
- * All tensors have four axes: batch, heads, length and depth. There may be fewer key heads than
- * query heads, if the one divides the other; consecutive query heads then share one.
+ * q, k, v and y have four axes: batch, heads, length and depth. There may be fewer key heads than
+ * query heads, if the one divides the other; consecutive query heads then share one. k and v may
+ * have a batch of 1, which all of q's then share.
  *
- * A key is hidden from a query by a u8 mask of 0, by a float mask of -infinity, or by causal. That
- * aligns the last query with the last key, and hides the keys after a query's own, so a key cache
- * is just a view. A hidden key's k and v may hold anything, NaN too. A NaN or an infinity in the v
- * of a visible key may be missed if its weight underflows to zero. A query that sees no key gives
- * zeros.
+ * A key is hidden from a query by a u8 mask of 0, by a float mask of -infinity, by lying at or past
+ * its batch's entry in key_lengths, or by causal. That aligns the last query with the last key
+ * within the length, and hides the keys after a query's own, so a key cache is just a view. A
+ * length below 0 counts as 0, and one above the number of keys as that number. A hidden key's k and
+ * v may hold anything, NaN too. A NaN or an infinity in the v of a visible key may be missed if its
+ * weight underflows to zero. A query that sees no key gives zeros.
+ *
+ * logsumexp is the natural logarithm of each query's sum of exp(score + mask), and -infinity if it
+ * sees no key. So results over separate sets of keys can be merged.
  *
  * The weighted values are summed before they are divided, so y may be infinite or NaN if the
  * magnitudes of v add up to more than 4e37. A score above f32's range gives NaN, and one below it
- * hides its key. With relaxed precision that also holds for a score before it is scaled, and a
- * weight below 2^-24 of the greatest may count as zero. */
+ * hides its key, unless a softcap bounds them. With relaxed precision that also holds for a score
+ * before it is scaled, and a weight below 2^-24 of the greatest may count as zero. */
 typedef struct ocellus_attention_args {
     size_t struct_size;
     const ocellus_tensor *q; /* Float. Batch, heads, queries, depth. */
-    const ocellus_tensor
-        *k; /* Batch, key heads, keys, depth. Of q's type, or any float if q is f32. */
-    const ocellus_tensor *v;    /* Batch, key heads, keys, value depth. Of k's type. */
-    const ocellus_tensor *y;    /* Output of q's type. Batch, heads, queries, value depth. */
+    const ocellus_tensor *k; /* Batch or 1, key heads, keys, depth. Of q's type, or any float if q
+                                is f32. */
+    const ocellus_tensor *v; /* k's first three axes, and the value depth. Of k's type. */
+    const ocellus_tensor *y; /* Output of q's type. Batch, heads, queries, value depth. */
     const ocellus_tensor *mask; /* Optional. Broadcast to batch, heads, queries, keys. Either u8,
-                                   with 1 to attend, or q's type or f32, to be added. */
+                                   with 1 to attend, or any float, to be added. */
     double scale;               /* 0, which means 1 / sqrt(depth). Finite. */
     int64_t causal;             /* 0 or 1. */
     int64_t precision;          /* OCELLUS_PRECISION_STRICT */
+    const ocellus_tensor *key_lengths; /* Optional. Batch; i32. */
+    double softcap;                    /* 0, for none, or from 1e-18 to 1e18. */
+    const ocellus_tensor *logsumexp;   /* Optional output. Batch, heads, queries; f32. */
 } ocellus_attention_args;
 
 #define OCELLUS_ATTENTION_INIT                                                                     \
-    { sizeof(ocellus_attention_args), NULL, NULL, NULL, NULL, NULL, 0.0, 0, 0 }
+    { sizeof(ocellus_attention_args), NULL, NULL, NULL, NULL, NULL, 0.0, 0, 0, NULL, 0.0, NULL }
 
 OCELLUS_API ocellus_status ocellus_attention(ocellus_context *ctx,
                                              const ocellus_attention_args *args);

@@ -55,6 +55,52 @@ TEST(causal_aligns_the_last_query_with_the_last_key) {
     expect_means(&f, (double[]){0, 0, 0, 0.5, 1});
 }
 
+// Each query sees a window that starts and ends within a block, and whole blocks lie on either side
+// of it and within it. One query also sees a far key.
+TEST_LOOP(only_keys_that_no_query_sees_are_skipped, 2) {
+    enum { QUERIES = 40, KEYS = 1024, FAR_KEY = 1001, SEES_FAR = 21 };
+    fixture f = attention_of(QUERIES, KEYS, _i ? "mask=u8" : "mask");
+    number_the_values(&f);
+    spoil_keys(&f, 0, 203);
+    spoil_keys(&f, 600 + QUERIES, FAR_KEY);
+    for (int i = 0; i < QUERIES * KEYS; i++) {
+        int query = i / KEYS;
+        int key = i % KEYS;
+        bool attends =
+            (key >= 203 + query && key <= 600 + query) || (query == SEES_FAR && key == FAR_KEY);
+        host_set(before(&f, "mask"), i, _i ? attends : log(attends));
+    }
+    double means[QUERIES];
+    for (int query = 0; query < QUERIES; query++)
+        means[query] = 401.5 + query;
+    means[SEES_FAR] = (398 * means[SEES_FAR] + FAR_KEY) / 399;
+    expect_means(&f, means);
+}
+
+TEST(lengths_are_clamped_and_causal_aligns_with_them) {
+    fixture f =
+        fixture_of("attention q=5x1x2x32 k=1x1x201x32 v=1x1x201x32 key_lengths logsumexp causal=1");
+    number_the_values(&f);
+    set_values(&f, "key_lengths", "101 1 0 -2147483648 2147483647");
+    expect_means(&f, (double[]){49.5, 50, 0, 0, 0, 0, 0, 0, 99.5, 100});
+    expect_every_way(&f, "logsumexp",
+                     "4.605170186 4.615120517 -inf 0 -inf -inf -inf -inf 5.298317367 5.303304908",
+                     1e-6);
+    spoil_keys(&f, 101, 201);
+    set_values(&f, "key_lengths", "101");
+    expect_means(&f, (double[]){49.5, 50, 49.5, 50, 49.5, 50, 49.5, 50, 49.5, 50});
+}
+
+// The scores are 1, 3.2e31 and -3.2e31, which become 2 * tanh(0.5), 2 and -2 before the mask's 5.
+TEST(a_softcap_bounds_the_scores_but_not_the_mask) {
+    fixture f = attention_of(3, 1, "mask logsumexp scale=1 softcap=2");
+    for (int i = 0; i < 3 * 32; i++)
+        host_set(before(&f, "q"), i, (double[]){1.0 / 32, 1e30, -1e30}[i / 32]);
+    set_values(&f, "k", "1");
+    set_values(&f, "mask", "5");
+    expect_every_way(&f, "logsumexp", "5.924234315 7 3", 1e-6);
+}
+
 TEST(a_later_keys_nan_reaches_only_the_queries_that_see_it) {
     fixture f = attention_of(70, 70, "causal=1");
     spoil_keys(&f, 40, 41);

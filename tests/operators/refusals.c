@@ -42,7 +42,7 @@ typedef struct refusal {
     "convolution_backward dy=f16:2x6x3x6 x=2x4x5x7 weight=6x4x3x2 dx=2x4x5x7 dweight=6x4x3x2 "     \
     "dbias"
 #define TRANSPOSE "convolution_transpose x=f32:2x4x5 weight=4x3x3 y=2x3x12 bias stride=2"
-#define ATTENTION "attention q=2x4x3x8 k=2x2x5x8 v=2x2x5x8 mask=3x5"
+#define ATTENTION "attention q=2x4x3x8 k=2x2x5x8 v=2x2x5x8 mask=3x5 key_lengths logsumexp"
 
 // clang-format off
 static const refusal refusals[] = {
@@ -191,10 +191,17 @@ static const refusal refusals[] = {
     {TRANSPOSE, FIRST_EXTENT, "weight", {3}, "x has shape 2x4x5, but must have 2x3x5"},
     {TRANSPOSE, FIRST_EXTENT, "bias", {4}, "bias has shape 4, but must have 3"},
     {ATTENTION, RANK, "k", {3}, "attention: k has rank 3, but must have 4 axes"},
-    {ATTENTION, FIRST_EXTENT, "k", {1}, "but q and k must have the same batch and depth"},
+    {ATTENTION, FIRST_EXTENT, "k", {3}, "but the batch of k must be that of q, or 1"},
     {ATTENTION, FIRST_EXTENT, "v", {1}, "but k and v must have the same batch, heads and length"},
     {ATTENTION, TYPE, "v", {OCELLUS_F16}, "v is f16, but must be f32 when k is f32"},
-    {ATTENTION, TYPE, "mask", {OCELLUS_I8}, "mask is i8, but must be f32 or u8"},
+    {ATTENTION, TYPE, "mask", {OCELLUS_I8}, "mask is i8, but must be f32, f16, bf16 or u8"},
+    {ATTENTION, TYPE, "key_lengths", {OCELLUS_I64}, "key_lengths is i64, but must be i32"},
+    {ATTENTION, FIRST_EXTENT, "key_lengths", {1}, "key_lengths has shape 1, but must have 2, the batch of q"},
+    {ATTENTION, TYPE, "logsumexp", {OCELLUS_F16}, "logsumexp is f16, but must be f32"},
+    {ATTENTION, RANK, "logsumexp", {2}, "logsumexp has shape 2x4, but must have 2x4x3, the leading axes of q"},
+    {ATTENTION, SCALAR, "softcap", {-1}, "softcap is -1, but must be 0, or from 1e-18 to 1e18"},
+    {ATTENTION, SCALAR, "softcap", {INFINITY}, "softcap is inf, but must be 0, or from"},
+    {ATTENTION, SCALAR, "softcap", {NAN}, "softcap is nan, but must be 0, or from"},
     {ATTENTION, FIRST_EXTENT, "mask", {2}, "mask has shape 2x5, but must broadcast to 2x4x3x5"},
     {ATTENTION, SCALAR, "scale", {INFINITY}, "scale is inf, but must be finite"},
 };

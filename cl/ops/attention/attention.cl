@@ -26,6 +26,8 @@ KERNEL(join_parts) {
         add_block(&joined, (pair){weight * sums[at.column], weight * center_and_total.y});
     }
     store(at, Y, normalized(joined.total.first, joined.total.second));
+    if (at.column == 0)
+        store_logsumexp(at, center, joined.total.second);
 }
 #endif
 
@@ -38,7 +40,7 @@ INLINE float score_key(cursor at, index key) {
         for (index stop = min(d + BLOCK, depth); d < stop; d++)
             recent += at.scalars->scale * load_at_depth(at, Q, at.row[Q], d) *
                       load_at_depth(at, K, at_key(at, K, key), d);
-    return masked(at, key, score);
+    return cap_and_mask(at, key, score);
 }
 
 // Makes `count` columns of y from the cursor's on, from the keys before `end`.
@@ -56,13 +58,16 @@ INLINE void attend(cursor at, int count, index end) {
     }
     for (int i = 0; i < count; i++)
         store(at_column(at, at.column + i), Y, normalized(state.settled[i], state.total));
+    if (at.column == 0)
+        store_logsumexp(at, state.center, state.total);
 }
 
 // For any depth. A work-item makes HELD elements of one query's result, and computes all of that
 // query's scores for itself.
 KERNEL(plain) {
     cursor origin = ORIGIN;
-    index per_row = divide_up(column_count(origin), HELD);
+    // Values without depth still leave a logsumexp.
+    index per_row = max(divide_up(column_count(origin), HELD), (index)1);
     for (index item = (index)get_global_id(0); item < row_count(origin) * per_row;
          item += (index)get_global_size(0)) {
         band query = band_at(origin, item / per_row, 1);

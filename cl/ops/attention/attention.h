@@ -7,7 +7,7 @@
 
 #include "cl/core/arguments.h"
 
-enum { Q, K, V, Y, MASK };
+enum { Q, K, V, Y, MASK, KEY_LENGTHS, LOGSUMEXP };
 
 enum { KEY_SLOT = INNER_COLUMN + 1 };
 
@@ -15,6 +15,7 @@ typedef struct {
     cl_long key_depth; // Of q and k.
     cl_float scale;
     cl_int causal;
+    cl_float softcap, inverse_softcap; // Used if the host defines CAPS_SCORES as 1.
 } kernel_scalars;
 
 typedef struct {

@@ -1,7 +1,7 @@
 // A few queries on GPUs, as in generating text, where the time is that of reading k and v. A
 // work-group takes QUERIES queries that share their keys, and one part of those keys. It reads them
 // in rounds of GROUP_SIZE, with neighbouring work-items on neighbouring pieces.
-#include "cl/ops/attention/online_softmax.cl"
+#include "cl/ops/attention/hidden_ends.cl"
 
 #include "cl/core/pieces.cl"
 
@@ -23,6 +23,7 @@ typedef struct {
     cursor origin;
     index first_row;
     int count;
+    index key_length;
 } query_set;
 
 INLINE cursor query_at(query_set queries, int q) {
@@ -85,9 +86,10 @@ COLLECTIVE void weigh_keys(query_set queries, range keys, local const float4 *qu
     EACH(q, QUERIES) {
         cursor at = query_at(queries, q);
         float4 four = quarters[q * GROUP_SIZE + me];
-        index end = min(keys_seen(at, at.row_number % extent_of(at, INNER_ROW)), keys.end);
+        index query = at.row_number % extent_of(at, INNER_ROW);
+        index end = min(queries.key_length - keys_to_come(at, query), keys.end);
         scores[q] = keys.begin + me < end
-                        ? masked(at, keys.begin + me, (four.x + four.y) + (four.z + four.w))
+                        ? cap_and_mask(at, keys.begin + me, (four.x + four.y) + (four.z + four.w))
                         : -INFINITY;
         raise_shared_center(shared_centers + q, centers[q], scores[q]);
     }
@@ -154,8 +156,8 @@ INLINE void finish_query(cursor at, index part, index parts, float center,
                 exchange + (row * VALUE_ITEMS + column / PIECE_LENGTH) * (PIECE_LENGTH + 1);
             add_block(&all, (pair){its[column % PIECE_LENGTH], its[WEIGHT]});
         }
-        if (SPLITS_KEYS && column == 0)
-            store_partial_weights(at, part, parts, center, all.total.second);
+        if (column == 0)
+            store_total_weight(at, part, parts, center, all.total.second);
         store_result(at_column(at, column), part, parts, all.total.first, all.total.second);
     }
 }
@@ -165,6 +167,9 @@ KERNEL(group_per_query) {
     local float4 exchange[GROUP_SIZE * (QUERIES > 3 ? QUERIES : 3)];
     local float weights[GROUP_SIZE * QUERIES] __attribute__((aligned(16)));
     local int shared_centers[QUERIES];
+    local int hidden[ENDS];
+    start_hidden_ends(hidden);
+    barrier(CLK_LOCAL_MEM_FENCE);
     int me = (int)get_local_id(0);
     cursor origin = ORIGIN;
     index parts = SPLITS_KEYS ? (index)split.parts : 1;
@@ -174,6 +179,9 @@ KERNEL(group_per_query) {
     index first = set % divide_up(sharers, QUERIES) * QUERIES;
     query_set queries = {origin, set / divide_up(sharers, QUERIES) * sharers + first,
                          (int)min(sharers - first, (index)QUERIES)};
+    cursor head = query_at(queries, 0);
+    queries.key_length = key_length(head);
+    range mine = part_of(queries.key_length, part, parts);
     for (int i = me; i < QUERIES * PADDED_DEPTH; i += GROUP_SIZE) {
         cursor at = query_at(queries, i / PADDED_DEPTH);
         int d = i % PADDED_DEPTH;
@@ -181,6 +189,13 @@ KERNEL(group_per_query) {
             d < DEPTH ? scalars.scale * load_at_depth(at, Q, at.row[Q], d) : 0;
     }
     start_shared_centers(shared_centers, QUERIES);
+    // Heads usually share their mask, and then the first's queries stand for all.
+    bool heads_differ = stride_of(origin, MASK, INNER_ROW - 1) != 0;
+    index searched =
+        min((index)queries.count, heads_differ ? sharers : extent_of(origin, INNER_ROW));
+    NO_UNROLL
+    for (int q = 0; q < searched; q++)
+        find_hidden_ends(query_at(queries, q), 1, mine, hidden);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     float centers[QUERIES];
@@ -189,8 +204,7 @@ KERNEL(group_per_query) {
     EACH(q, QUERIES) centers[q] = -INFINITY;
     EACH_SUM(q, i) settled[q][i] = sums[q][i] = 0;
     uint added = 0;
-    cursor head = query_at(queries, 0);
-    for (range keys = part_of(extent_of(origin, KEY_SLOT), part, parts); keys.begin < keys.end;
+    for (range keys = without_hidden_ends(origin, mine, hidden); keys.begin < keys.end;
          keys.begin += GROUP_SIZE) {
         score_quarters(head, keys, scaled, (local float *)exchange);
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,6 +1,6 @@
 // A few queries on CPUs, as in generating text, where the time is that of reading k and v. A
 // work-item takes one part of one query's keys, with the lanes along the depth. It scores a
-// vector's worth of keys at a time, and then adds their values.
+// vector's worth of keys at a time, and then adds their values. It skips them if all are hidden.
 #include "cl/core/transpose.cl"
 #include "cl/ops/attention/online_softmax.cl"
 
@@ -9,6 +9,14 @@
     UNROLL                                                                                         \
     for (int d = 0; d < (length); d += WIDTH)
 
+INLINE void prefetch_row(int tensor, global const char *row, int length) {
+    enum { LINE_BYTES = 64 };
+    EACH_VECTOR(d, DEPTH > VALUE_DEPTH ? DEPTH : VALUE_DEPTH) {
+        if (d < length && d * size_of(tensor) % LINE_BYTES == 0)
+            prefetch_line(ahead(row, tensor, d));
+    }
+}
+
 // Scores up to WIDTH keys, one in each lane. While it reads a key, it prefetches that key's value
 // and the key WIDTH further on.
 INLINE floats score_keys(cursor at, const floats *query, index first, int count) {
@@ -16,25 +24,28 @@ INLINE floats score_keys(cursor at, const floats *query, index first, int count)
     NO_UNROLL
     for (int j = 0; j < WIDTH; j++) {
         index key = first + min(j, count - 1);
+        global const char *row = at_key(at, K, key);
+        prefetch_row(K, row + byte_stride_of(at, K, KEY_SLOT) * WIDTH, DEPTH);
+        prefetch_row(V, at_key(at, V, key), VALUE_DEPTH);
         floats sum = 0;
         floats chain = 0;
         EACH_VECTOR(d, DEPTH) {
-            global const char *start = ahead(at_key(at, K, key), K, d);
-            prefetch_line(start + byte_stride_of(at, K, KEY_SLOT) * WIDTH);
-            chain += query[d / WIDTH] * load_run(K, start, 1, DEPTH - d);
+            chain += query[d / WIDTH] * load_run(K, ahead(row, K, d), 1, DEPTH - d);
             if ((d / WIDTH + 1) % CHAIN_LENGTH(DEPTH) == 0)
                 carry(&sum, &chain);
         }
-        EACH_VECTOR(d, VALUE_DEPTH) {
-            prefetch_line(ahead(at_key(at, V, key), V, d));
-        }
         products[j] = sum + chain;
     }
-    floats scores = sum_each(products);
+    return capped(at, sum_each(products));
+}
+
+// What is added to those scores, with -infinity for a key that is hidden or absent.
+INLINE floats bias_of_keys(cursor at, index first, int count) {
+    floats bias = 0;
     if (has(at, MASK))
-        scores = apply_mask(
-            scores, load_run(MASK, at_key(at, MASK, first), stride_of(at, MASK, KEY_SLOT), count));
-    return lane_numbers() < count ? scores : (floats)(-INFINITY);
+        bias = apply_mask(
+            bias, load_run(MASK, at_key(at, MASK, first), stride_of(at, MASK, KEY_SLOT), count));
+    return lane_numbers() < count ? bias : (floats)(-INFINITY);
 }
 
 INLINE void add_values(cursor at, floats weights, index first, int count, floats *sums) {
@@ -67,7 +78,10 @@ KERNEL(item_per_query) {
     for (index first = keys.begin; first < keys.end; settle(&state)) {
         for (index stop = min(first + CHAIN_KEYS, keys.end); first < stop; first += WIDTH) {
             int count = (int)min(keys.end - first, (index)WIDTH);
-            floats scores = score_keys(at, query, first, count);
+            floats bias = bias_of_keys(at, first, count);
+            if (!any_lane(bias != -INFINITY))
+                continue;
+            floats scores = add_bias(score_keys(at, query, first, count), bias);
             if (any_lane(outgrows(scores, state.center))) {
                 pair each = {max_ignoring_nan(state.center, scores), 0};
                 make_room(&state, reduce_lanes(GREATEST, each).first);
@@ -77,8 +91,7 @@ KERNEL(item_per_query) {
     }
 
     float total = sum_lanes(state.total);
-    if (SPLITS_KEYS)
-        store_partial_weights(at, part, parts, first_lane(state.center), total);
+    store_total_weight(at, part, parts, first_lane(state.center), total);
     EACH_VECTOR(d, VALUE_DEPTH) {
         cursor here = at_column(at, d);
         here.lanes = min(VALUE_DEPTH - d, WIDTH);

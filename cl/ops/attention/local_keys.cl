@@ -2,7 +2,7 @@
 // queries of one head, and one part of their keys. For each TILE_WIDTH keys it makes two products:
 // the scores, whose weights it leaves in local memory, and the weights times the values. q, k and v
 // pass through local memory TILE_DEPTH steps at a time, so that deep heads need little more of it.
-#include "cl/ops/attention/online_softmax.cl"
+#include "cl/ops/attention/hidden_ends.cl"
 
 #define FACTOR_TYPE (type_of(Q) == OCELLUS_F16 ? OCELLUS_F16 : OCELLUS_BF16)
 #define VALUE_WIDTH WHOLE_BLOCKS(VALUE_DEPTH, (ACROSS * UNIT_WIDTH))
@@ -61,7 +61,8 @@ COLLECTIVE void score_keys(band queries, range keys, workspace in, vector_sums *
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
-        scores[v][r] = (totals[v][r] + scores[v][r]) * (HAS_MATRIX_UNIT ? scale : 1);
+        scores[v][r] =
+            capped(queries.top, (totals[v][r] + scores[v][r]) * (HAS_MATRIX_UNIT ? scale : 1));
     }
 }
 
@@ -79,7 +80,7 @@ INLINE floats load_mask(band queries, int row, range keys, int column) {
 // Applies the mask, and hides the keys that lie past the end or that causality hides. Under that,
 // each query sees one more key than the one before. The comparisons are arranged so that nothing
 // need be kept in registers for each row.
-INLINE void hide_keys(band queries, range keys, vector_sums *scores) {
+INLINE void hide_keys(band queries, index first_sees, range keys, vector_sums *scores) {
     if (has(queries.top, MASK)) {
         EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
             scores[v][r] =
@@ -87,8 +88,7 @@ INLINE void hide_keys(band queries, range keys, vector_sums *scores) {
         }
     }
     int present = (int)(keys.end - keys.begin);
-    int seen_by_top = (int)clamp(keys_seen(queries.top, queries.first) - keys.begin,
-                                 (index)-TILE_HEIGHT, (index)TILE_WIDTH);
+    int seen_by_top = (int)clamp(first_sees - keys.begin, (index)-TILE_HEIGHT, (index)TILE_WIDTH);
     if (min(present, seen_by_top) == TILE_WIDTH)
         return;
     EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
@@ -211,8 +211,8 @@ COLLECTIVE void finish_queries(band queries, index part, index parts, const row_
         float total = 0;
         for (int i = 0; i < SHARES; i++)
             total += shares[row_of(r) * SHARES + i];
-        if (SPLITS_KEYS && column_of(0) == 0)
-            store_partial_weights(at, part, parts, centers[r], total);
+        if (column_of(0) == 0)
+            store_total_weight(at, part, parts, centers[r], total);
         NO_UNROLL
         for (int v = 0; v < VECTORS && column_of(v) < VALUE_DEPTH; v++)
             store_result(at_vector(at, column_of(v)), part, parts, results[r][v], total);
@@ -235,6 +235,7 @@ KERNEL(local_keys) {
         memory[ALL_PIECES > GROUP_SIZE * ITEM_ROWS / 4 ? ALL_PIECES : GROUP_SIZE * ITEM_ROWS / 4];
     local int centers[TILE_HEIGHT];
     local int nonfinite_tile;
+    local int hidden[ENDS];
     workspace in = {{(local factor *)memory, TILE_HEIGHT, TILE_DEPTH, true},
                     {(local factor *)(memory + Q_PIECES), TILE_WIDTH, TILE_DEPTH, true},
                     {(local factor *)memory, VALUE_WIDTH, TILE_DEPTH, false},
@@ -244,13 +245,19 @@ KERNEL(local_keys) {
     start_shared_centers(centers, TILE_HEIGHT);
     if (get_local_id(0) == 0)
         nonfinite_tile = -1;
+    start_hidden_ends(hidden);
+    barrier(CLK_LOCAL_MEM_FENCE);
 
     // The tiles that see the most keys start first.
     index parts = SPLITS_KEYS ? (index)split.parts : 1;
     index task = (index)(get_num_groups(0) - 1 - get_group_id(0));
     band queries = band_at(ORIGIN, task / parts, TILE_HEIGHT);
+    index first_sees = keys_seen(queries.top, queries.first);
     index end = max(keys_seen(queries.top, queries.first + queries.rows - 1), (index)0);
     range blocks = part_of(divide_up(end, TILE_WIDTH), task % parts, parts);
+    range mine = {min(blocks.begin * TILE_WIDTH, end), min(blocks.end * TILE_WIDTH, end)};
+    find_hidden_ends(queries.top, queries.rows, mine, hidden);
+    barrier(CLK_LOCAL_MEM_FENCE);
 
     row_states rows;
     EACH_ROW(r) {
@@ -261,11 +268,12 @@ KERNEL(local_keys) {
     vector_totals totals[ITEM_VECTORS(VALUE_WIDTH)];
     CLEAR(sums, VALUE_WIDTH);
     CLEAR(totals, VALUE_WIDTH);
-    for (index block = blocks.begin; block < blocks.end; block++) {
-        range keys = {block * TILE_WIDTH, min((block + 1) * TILE_WIDTH, end)};
+    for (range rest = without_hidden_ends(queries.top, mine, hidden); rest.begin < rest.end;
+         rest.begin += TILE_WIDTH) {
+        range keys = {rest.begin, min(rest.begin + TILE_WIDTH, rest.end)};
         vector_sums scores[ITEM_VECTORS(TILE_WIDTH)];
         score_keys(queries, keys, in, scores);
-        hide_keys(queries, keys, scores);
+        hide_keys(queries, first_sees, keys, scores);
         operand v = operand_of(queries.top, V, keys.begin, keys.end - keys.begin);
         piece held[MOST_PIECES];
         load_tile(v, 0, in.values, held);

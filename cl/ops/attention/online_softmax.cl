@@ -7,11 +7,15 @@
 #define MAIN_OUTPUT Y
 #include "cl/core/strided.cl"
 
-#include "cl/math/exponential.cl"
+#define FUNCTION OCELLUS_UNARY_TANH
+#include "cl/math/functions.cl"
 #include "cl/math/sums.cl"
 
 #ifndef SPLITS_KEYS
 #define SPLITS_KEYS 0
+#endif
+#ifndef CAPS_SCORES
+#define CAPS_SCORES 0
 #endif
 
 // Where a key's row starts in k or v, or its element lies in the mask.
@@ -23,21 +27,44 @@ INLINE float load_at_depth(cursor at, int tensor, global const char *row, index 
     return load_scalar(tensor, row, d * stride_of(at, tensor, INNER_COLUMN));
 }
 
-// How many keys the query with this index may see, given the causal mask. It may be 0 or less.
-INLINE index keys_seen(cursor at, index query) {
+// How many keys the cursor's batch has.
+INLINE index key_length(cursor at) {
     index keys = extent_of(at, KEY_SLOT);
-    return at.scalars->causal ? keys - (extent_of(at, INNER_ROW) - 1 - query) : keys;
+    if (!has(at, KEY_LENGTHS))
+        return keys;
+    index given = *(global const int *)at.row[KEY_LENGTHS];
+    return clamp(given, (index)0, keys);
+}
+
+// How many of those the causal mask hides from the query with this index.
+INLINE index keys_to_come(cursor at, index query) {
+    return at.scalars->causal ? extent_of(at, INNER_ROW) - 1 - query : 0;
+}
+
+// How many keys that query may see. It may be 0 or less.
+INLINE index keys_seen(cursor at, index query) {
+    return key_length(at) - keys_to_come(at, query);
+}
+
+INLINE floats capped(cursor at, floats scores) {
+    return CAPS_SCORES ? at.scalars->softcap * function_of(scores * at.scalars->inverse_softcap)
+                       : scores;
 }
 
 // A hidden key's score is replaced, not added to, since it may be NaN.
+INLINE floats add_bias(floats scores, floats bias) {
+    return bias == -INFINITY ? bias : scores + bias;
+}
+
 INLINE floats apply_mask(floats scores, floats mask) {
     if (type_of(MASK) == OCELLUS_U8)
         return mask != 0 ? scores : (floats)(-INFINITY);
-    return mask == -INFINITY ? mask : scores + mask;
+    return add_bias(scores, mask);
 }
 
 #if WIDTH == 1
-INLINE float masked(cursor at, index key, float score) {
+INLINE float cap_and_mask(cursor at, index key, float score) {
+    score = capped(at, score);
     return has(at, MASK) ? apply_mask(score, load_scalar(MASK, at_key(at, MASK, key), 0)) : score;
 }
 #endif
@@ -95,8 +122,18 @@ INLINE global float *partial_sums(cursor at, index part, index parts) {
            ((long)at.row_number * parts + part) * PARTIAL_ROW_FLOATS(column_count(at));
 }
 
-INLINE void store_partial_weights(cursor at, index part, index parts, float center, float total) {
-    vstore2((float2)(center, total), 0, partial_sums(at, part, parts) + column_count(at));
+// For a query that sees no key, both terms are -infinity.
+INLINE void store_logsumexp(cursor at, float center, float total) {
+    if (has(at, LOGSUMEXP))
+        *(global float *)at.row[LOGSUMEXP] = center + log(total);
+}
+
+// Stores a query's logsumexp, or leaves what it is made from for join_parts.
+INLINE void store_total_weight(cursor at, index part, index parts, float center, float total) {
+    if (SPLITS_KEYS)
+        vstore2((float2)(center, total), 0, partial_sums(at, part, parts) + column_count(at));
+    else
+        store_logsumexp(at, center, total);
 }
 
 // Stores a vector of y, or leaves its sums for join_parts.

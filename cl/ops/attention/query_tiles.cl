@@ -33,16 +33,53 @@ INLINE submatrix rows_of_keys(cursor at, int tensor, index first, int count, int
                        lane_step(at, tensor), count, depth};
 }
 
-INLINE void hide_later_keys(band queries, index first, int count, floats *scores) {
+// The tile's first query sees `seen` of these keys, and each other one more than the one before.
+INLINE void hide_later_keys(index seen, int count, floats *scores) {
     for (int j = 0; j < count; j++) {
         // The queries up to this lane come before the key, and so must not see it.
-        int last_blind = (int)(first + j - keys_seen(queries.top, queries.first));
+        int last_blind = (int)(j - seen);
         UNROLL
         for (int v = 0; v < TILE_VECTORS; v++)
             scores[j * TILE_VECTORS + v] = lane_numbers() + v * WIDTH > last_blind
                                                ? scores[j * TILE_VECTORS + v]
                                                : (floats)(-INFINITY);
     }
+}
+
+// The keys of a block that are worth scoring.
+typedef struct {
+    index first;
+    int count;
+    bool is_masked; // Whether the mask changes any of their scores.
+} key_block;
+
+// Drops the keys at both ends that the mask hides from all queries, a vector at a time. A causal
+// mask, or that of a padded cache, leaves most blocks either empty or unchanged.
+INLINE key_block trim_block(band queries, index first, int count) {
+    cursor at = queries.top;
+    if (!has(at, MASK) || stride_of(at, MASK, KEY_SLOT) != 1)
+        return (key_block){first, count, has(at, MASK)};
+    index row_step = stride_of(at, MASK, INNER_ROW);
+    int begin = count;
+    int end = 0;
+    int unchanged = 0;
+    for (int j = 0; j < count; j += WIDTH) {
+        ints shows = 0;
+        ints changes = 0;
+        for (int r = 0; r < (row_step == 0 ? 1 : queries.rows); r++) {
+            global const char *start = ahead(at_key(at, MASK, first + j), MASK, r * row_step);
+            floats bias = apply_mask(0, load_run(MASK, start, 1, count - j));
+            shows |= bias != -INFINITY;
+            changes |= bias != 0;
+        }
+        ints exists = lane_numbers() < count - j;
+        if (!any_lane(shows & exists))
+            continue;
+        begin = min(begin, j);
+        end = min(j + WIDTH, count);
+        unchanged += any_lane(changes & exists) ? 0 : end - j;
+    }
+    return (key_block){first + begin, max(end - begin, 0), unchanged < end - begin};
 }
 
 INLINE void mask_scores(band queries, index first, int count, floats *scores) {
@@ -102,14 +139,14 @@ INLINE void weigh_block(tile_state *so_far, int count, floats *scores) {
 }
 
 INLINE bool is_all_finite(submatrix values) {
-    floats probe = 0;
+    ints is_finite = -1;
     for (int j = 0; j < values.outer; j++)
-        for (int d = 0; d < VALUE_DEPTH; d += WIDTH)
-            probe +=
-                0 * load_run(V,
-                             ahead(values.start, V, j * values.outer_step + d * values.depth_step),
-                             values.depth_step, VALUE_DEPTH - d);
-    return !any_lane(probe != 0);
+        for (int d = 0; d < VALUE_DEPTH; d += WIDTH) {
+            index place = j * values.outer_step + d * values.depth_step;
+            is_finite &= fabs(load_run(V, ahead(values.start, V, place), values.depth_step,
+                                       VALUE_DEPTH - d)) < INFINITY;
+        }
+    return !any_lane(~is_finite);
 }
 
 // add_values for values that are not all finite. It skips weights of 0, where the register tile's
@@ -153,6 +190,13 @@ INLINE void store_results(band queries, const tile_state *so_far) {
     }
 }
 
+INLINE void store_logsumexps(band queries, const tile_state *so_far) {
+    NO_UNROLL
+    for (int r = 0; r < queries.rows; r++)
+        store_logsumexp(below(queries.top, r), ((const float *)so_far->center)[r],
+                        ((const float *)so_far->total)[r]);
+}
+
 // Under a causal mask, later tiles see more keys. Taking tiles from both ends in turn gives any run
 // of consecutive work-items about the same work.
 INLINE band my_queries(cursor origin) {
@@ -178,31 +222,39 @@ KERNEL(query_tiles) {
     for (int v = 0; v < TILE_VECTORS; v++)
         so_far.center[v] = -INFINITY;
 
+    index seen_by_top = keys_seen(at, queries.first);
     index end = keys_seen(at, queries.first + queries.rows - 1);
-    for (index first = 0; first < end; first += BLOCK_KEYS) {
-        int count = (int)min(end - first, (index)BLOCK_KEYS);
+    for (index next = 0, blocks = 0; next < end; next += BLOCK_KEYS) {
+        key_block block = trim_block(queries, next, (int)min(end - next, (index)BLOCK_KEYS));
+        index first = block.first;
+        int count = block.count;
+        if (count == 0)
+            continue;
         left_matrix keys = as_left_matrix(K, rows_of_keys(at, K, first, count, DEPTH), room, PITCH);
         for (int j = 0; j < count; j += TILE_ROWS)
             multiply_tile(K, rows_from(keys, j), panel, scores + j * TILE_VECTORS, false,
                           CHAIN_LENGTH(DEPTH));
-        bool meets_diagonal = first + count > keys_seen(at, queries.first);
-        if (has(at, MASK))
+        for (int i = 0; i < (CAPS_SCORES ? count * TILE_VECTORS : 0); i++)
+            scores[i] = capped(at, scores[i]);
+        bool meets_diagonal = first + count > seen_by_top;
+        if (block.is_masked)
             mask_scores(queries, first, count, scores);
         if (meets_diagonal)
-            hide_later_keys(queries, first, count, scores);
+            hide_later_keys(seen_by_top - first, count, scores);
         weigh_block(&so_far, count, scores);
 
         submatrix values = rows_of_keys(at, V, first, count, VALUE_DEPTH);
-        if ((has(at, MASK) || meets_diagonal) && !is_all_finite(values))
+        if ((block.is_masked || meets_diagonal) && !is_all_finite(values))
             add_visible_values(values, scores, so_far.sums);
         else
             add_values(values, scores, room, so_far.sums);
-        if ((first + count) % CARRY_KEYS == 0)
+        if (++blocks % (CARRY_KEYS / BLOCK_KEYS) == 0)
             for (int i = 0; i < VALUE_DEPTH * TILE_VECTORS; i++)
                 carry(&so_far.settled[i], &so_far.sums[i]);
     }
     for (int i = 0; i < VALUE_DEPTH * TILE_VECTORS; i++)
         so_far.sums[i] += so_far.settled[i];
     store_results(queries, &so_far);
+    store_logsumexps(queries, &so_far);
 }
 #endif

@@ -4,11 +4,13 @@
 #include <math.h>
 
 typedef ocellus_attention_args args_type;
-ASSERT_ENDS_WITH(args_type, precision);
+ASSERT_ENDS_WITH(args_type, logsumexp);
 
 static const char *broken_rule(const int64_t *q, const int64_t *k, const int64_t *v) {
-    if (k[BATCH] != q[BATCH] || k[DEPTH] != q[DEPTH])
-        return "q and k must have the same batch and depth";
+    if (k[BATCH] != q[BATCH] && k[BATCH] != 1)
+        return "the batch of k must be that of q, or 1";
+    if (k[DEPTH] != q[DEPTH])
+        return "q and k must have the same depth";
     if (v[BATCH] != k[BATCH] || v[HEADS] != k[HEADS] || v[LENGTH] != k[LENGTH])
         return "k and v must have the same batch, heads and length";
     if (k[HEADS] > 0 ? q[HEADS] % k[HEADS] != 0 : q[HEADS] > 0)
@@ -29,6 +31,10 @@ static ocellus_status check(const problem *p) {
                        geometry_shape_text(&given[V]).chars, rule);
     TRY(require_primary_type_or_narrower(p, K));
     TRY(require_type(p, V, BIT(given[K].dtype), K));
+    // Within these limits, a score over the cap underflows only where the score is negligible.
+    double cap = p->scalars[SOFTCAP];
+    TRY(require_scalar(p, SOFTCAP, cap == 0 || (cap >= 1e-18 && cap <= 1e18),
+                       "0, or from 1e-18 to 1e18"));
     return require_finite(p, SCALE);
 }
 
@@ -42,6 +48,18 @@ static void derive_scores(const problem *p, ocellus_tensor *expected) {
     expected->shape[DEPTH] = p->tensors[K].shape[LENGTH];
 }
 
+static void derive_batch(const problem *p, ocellus_tensor *expected) {
+    *expected = p->tensors[Q];
+    expected->rank = BATCH + 1;
+}
+
+static void derive_queries(const problem *p, ocellus_tensor *expected) {
+    *expected = p->tensors[Q];
+    expected->rank = LENGTH + 1;
+}
+
+static const shape_rule batch_shape = {derive_batch, "the batch of", .per_row = true};
+static const shape_rule queries_shape = {derive_queries, "the leading axes of", .per_row = true};
 static const shape_rule output_shape = {derive_output, "with v's depth the shape of"};
 static const shape_rule scores_shape = {derive_scores, "a score for each key and each row of"};
 
@@ -81,8 +99,10 @@ static void arrange(problem *p) {
     layout *space = &p->layout;
     int64_t depth = p->tensors[Q].shape[DEPTH];
     double scale = p->scalars[SCALE] != 0 ? p->scalars[SCALE] : 1 / sqrt((double)larger(depth, 1));
+    double cap = p->scalars[SOFTCAP];
     SET_KERNEL_SCALARS(p, .key_depth = depth, .scale = (float)scale,
-                       .causal = p->scalars[CAUSAL] != 0);
+                       .causal = p->scalars[CAUSAL] != 0, .softcap = (float)cap,
+                       .inverse_softcap = cap != 0 ? (float)(1 / cap) : 0);
 
     int64_t queries = query_count(p);
     int length_class = (queries > 1) + (queries > 4) + (queries > 32);
@@ -104,17 +124,22 @@ const descriptor attention_descriptor = {
     .tensors =
         {
             [Q] = {FIELD(args_type, q), INPUT, FLOAT_TYPES},
-            [K] = {FIELD(args_type, k), INPUT, PRIMARY_TYPE | FLOAT_TYPES},
-            [V] = {FIELD(args_type, v), INPUT, PRIMARY_TYPE | FLOAT_TYPES},
+            [K] = {FIELD(args_type, k), INPUT, ANY_FLOAT},
+            [V] = {FIELD(args_type, v), INPUT, ANY_FLOAT},
             [Y] = {FIELD(args_type, y), OUTPUT, PRIMARY_TYPE, &output_shape},
-            [MASK] = {FIELD(args_type, mask), INPUT, PRIMARY_OR_F32 | ONLY_U8, &scores_shape,
+            [MASK] = {FIELD(args_type, mask), INPUT, ANY_FLOAT | ONLY_U8, &scores_shape,
                       .broadcasts = true, .optional = true},
+            [KEY_LENGTHS] = {FIELD(args_type, key_lengths), INPUT, BIT(OCELLUS_I32), &batch_shape,
+                             .optional = true},
+            [LOGSUMEXP] = {FIELD(args_type, logsumexp), OUTPUT, ONLY_F32, &queries_shape,
+                           .optional = true},
         },
     .scalars =
         {
             [SCALE] = {FIELD(args_type, scale), REAL},
             [CAUSAL] = {FIELD(args_type, causal), IS_FLAG},
             [PRECISION] = {FIELD(args_type, precision), IS_PRECISION},
+            [SOFTCAP] = {FIELD(args_type, softcap), REAL},
         },
     .primary = Q,
     .check = check,

@@ -4,7 +4,7 @@
 #include "cl/ops/attention/attention.h"
 #include "runtime/plan/plan.h"
 
-enum { SCALE, CAUSAL, PRECISION };
+enum { SCALE, CAUSAL, PRECISION, SOFTCAP };
 
 enum { BATCH, HEADS, LENGTH, DEPTH, RANK };
 
@@ -28,10 +28,11 @@ static inline int64_t count_tiles(const problem *p, int64_t queries) {
 // arrays. Those must not be empty or very long.
 static inline bool fits_arrays(const problem *p) {
     enum { MOST_DEPTH = 512 };
-    return key_depth(p) > 0 && key_depth(p) <= MOST_DEPTH && p->layout.columns <= MOST_DEPTH;
+    return key_depth(p) > 0 && key_depth(p) <= MOST_DEPTH && p->layout.columns > 0 &&
+           p->layout.columns <= MOST_DEPTH;
 }
 
-// Gives a launch those options, and leaves the keys in one part.
+// Gives a launch those options and CAPS_SCORES, and leaves the keys in one part.
 void define_depths(launch *step);
 
 // Has a launch cut each query's keys into parts, and adds the launch that joins them.

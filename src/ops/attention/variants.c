@@ -8,8 +8,13 @@
 // empty.
 enum { FEW_QUERIES = 3 };
 
-void define_depths(launch *step) {
+static void define_scoring(launch *step) {
     SET_SPLIT(step, .parts = 1);
+    launch_define(step, "CAPS_SCORES", step->problem->scalars[SOFTCAP] != 0);
+}
+
+void define_depths(launch *step) {
+    define_scoring(step);
     launch_define(step, "DEPTH", key_depth(step->problem));
     launch_define(step, "VALUE_DEPTH", step->problem->layout.columns);
 }
@@ -53,7 +58,8 @@ enum { ITEM_WIDTH, ITEMS_PER_CORE };
 
 static bool suggest_item_per_query(const problem *p, const target *on, int64_t *values) {
     values[ITEM_WIDTH] = on->vector_width;
-    values[ITEMS_PER_CORE] = 2;
+    // Once each core has a query, a second launch would cost more than the balance gains.
+    values[ITEMS_PER_CORE] = p->layout.rows >= on->compute_units ? 1 : 2;
     return query_count(p) <= FEW_QUERIES;
 }
 
@@ -74,12 +80,13 @@ static bool plan_item_per_query(plan *out, const int *values) {
 static bool plan_plain(plan *out, const int *values) {
     enum { COLUMNS = 32 };
     const problem *p = out->problem;
-    int64_t items = smaller(p->layout.rows * divide_up(p->layout.columns, COLUMNS), MAX_ITEMS);
-    launch *step = plan_launch(out, "plain", items, values[0]);
-    SET_SPLIT(step, .parts = 1);
+    int64_t per_row = larger(divide_up(p->layout.columns, COLUMNS), 1);
+    launch *step =
+        plan_launch(out, "plain", smaller(p->layout.rows * per_row, MAX_ITEMS), values[0]);
+    define_scoring(step);
     launch_vectors(step, p, 1, INNER_COLUMN);
     launch_define(step, "HELD", COLUMNS);
-    step->work = p->operations / 2 * (double)divide_up(p->layout.columns, COLUMNS);
+    step->work = p->operations / 2 * (double)per_row;
     return true;
 }
 
