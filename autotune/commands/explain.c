@@ -56,12 +56,15 @@ static bool has_aligned_runs(const ocellus_tensor *tensor) {
     return has_runs && is_aligned;
 }
 
-// The size of the inputs that a kernel could read in aligned vectors of 16 bytes.
+// The size of the inputs that a kernel could read in aligned vectors of 16 bytes. Blocks count only
+// in a product. Where they are decoded into memory, a vector that is stored needs just one word of
+// them.
 static json_int_t aligned_input_bytes(const problem *p) {
     int64_t bytes = 0;
     for (EACH_PRESENT(t, p)) {
         byte_range range = geometry_range(&p->tensors[t]);
-        if (problem_reads(p, t) && has_aligned_runs(&p->tensors[t]))
+        bool is_expanded = dtype_is_block(p->tensors[t].dtype) && p->operations == 0;
+        if (problem_reads(p, t) && !is_expanded && has_aligned_runs(&p->tensors[t]))
             bytes += smaller(geometry_bytes(&p->tensors[t]), range.end - range.begin);
     }
     return bytes;

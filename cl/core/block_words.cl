@@ -2,7 +2,8 @@
 // from an even byte of a block on, and may touch all of the four words that this one is among.
 //
 // A block lies in global memory, unless the host defines BLOCKS_IN_LOCAL_MEMORY. If it defines
-// BLOCKS_IN_LANES, each lane of a vector decodes a block of its own.
+// BLOCKS_IN_LANES, each lane of a vector decodes a block of its own. BLOCKS_OF_WORDS says that all
+// blocks are aligned to words.
 #include "cl/core/strided.cl"
 
 #ifdef BLOCKS_IN_LANES
@@ -22,6 +23,14 @@ typedef uint4 unaligned_uint4 __attribute__((aligned(2)));
 #define load_four_words(at) as_uint4(vload8(0, (global const ushort *)(at)))
 #endif
 
+// LLVM would otherwise merge the steps of a transposition, into twice as many instructions.
+INLINE uints as_computed(uints value) {
+#if defined(AVX512) || (defined(CLANG_CPU) && defined(__AVX2__) && WIDTH == 8)
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
+
 // The four words of every fourth lane's block, from lane `first` on.
 INLINE uints words_of_lanes(block_place in, uint byte, int first) {
 #define OF_LANE(lane)                                                                              \
@@ -29,9 +38,9 @@ INLINE uints words_of_lanes(block_place in, uint byte, int first) {
 #if WIDTH == 4
     return OF_LANE(0);
 #elif WIDTH == 8
-    return (uints)(OF_LANE(0), OF_LANE(4));
+    return as_computed((uints)(OF_LANE(0), OF_LANE(4)));
 #else
-    return (uints)(OF_LANE(0), OF_LANE(4), OF_LANE(8), OF_LANE(12));
+    return as_computed((uints)(OF_LANE(0), OF_LANE(4), OF_LANE(8), OF_LANE(12)));
 #endif
 }
 
@@ -52,7 +61,7 @@ INLINE uints word_at(block_place in, uint byte, int i) {
     byte += i / 4 * 16;
     uints low = every_other(words_of_lanes(in, byte, 0), words_of_lanes(in, byte, 1), i % 2);
     uints high = every_other(words_of_lanes(in, byte, 2), words_of_lanes(in, byte, 3), i % 2);
-    return every_other(low, high, i / 2 % 2);
+    return every_other(as_computed(low), as_computed(high), i / 2 % 2);
 }
 
 INLINE floats from_low_half(uints word) {
@@ -78,7 +87,11 @@ INLINE uint word_at(block_place in, uint byte, int i) {
 typedef global const char *block_place;
 
 INLINE uint word_at(block_place in, uint byte, int i) {
+#ifdef BLOCKS_OF_WORDS
+    return ((global const uint *)(in + byte))[i];
+#else
     return as_uint(vload2(i, (global const ushort *)(in + byte)));
+#endif
 }
 #endif
 

@@ -69,7 +69,7 @@ TEST(an_inexact_device_passes) {
                         "'unary x=5000 function=rsqrt' 'unary x=5000 function=silu' 'rms_norm "
                         "x=f16:40x100' "
                         "'layer_norm x=40x3' 'softmax x=f16:4x30000' 'reduce x=40x3 y=40x1 "
-                        "function=mean'");
+                        "function=mean' 'copy y=40x256 x=q6_k:40x1'");
 }
 
 TEST(without_times_from_the_driver_the_host_takes_them) {

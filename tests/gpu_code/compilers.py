@@ -68,7 +68,7 @@ CLANG = ["clang-19", "-x", "cl", "-cl-std=CL1.2", "-w", "-O3", "-S", "-o", "list
 PTX = Syntax(
     r"(\$L__\w+):",
     r"bra(?:\.uni)?\s+(\$L__\w+)",
-    r"\b(fma|mul)\S*\.f32",
+    r"\b(fma|mul)\S*\.f32|\bdp4a",
     r"\bmma\.sync",
     r"ld\.(global|shared)",
 )
@@ -96,7 +96,7 @@ def nvidia(model, source, tools, folder):
 RDNA = Syntax(
     r"(\.LBB\w+):.*Loop",
     r"s_c?branch\w*\s+(\.LBB\w+)",
-    r"v_(dual_)?(fma\w*|mul)_f32",
+    r"v_(dual_)?(fma\w*|mul)_f32|v_dot4",
     r"v_wmma",
     r"global_load|ds_(read|load)",
 )
@@ -129,7 +129,7 @@ def amd(model, source, tools, folder):
 XE = Syntax(
     r"(L\d+):",
     r"(?:jmpi|while \S+)\s+(L\d+)",
-    r"\b(mad|mul) \((8|16|32)\|\w+\)\s+\S+:f\b",
+    r"\b(mad|mul) \((8|16|32)\|\w+\)\s+\S+:f\b|\bdp4a",
     r"\bdpas",
     r"load\.(ugm|slm)",
 )

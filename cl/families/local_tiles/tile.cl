@@ -53,7 +53,8 @@ typedef struct {
     index lines, depth;
 } operand;
 
-// Neighbouring work-items take neighbouring pieces of a run.
+// Neighbouring work-items take neighbouring pieces of a run. But of blocks, one work-item takes
+// neighbouring pieces, since those share their scale.
 #define EACH_PIECE(i, tensor, to) EACH(i, MOST_PIECES) if (has_piece(tensor, to, i))
 
 INLINE bool has_piece(int tensor, tile to, int i) {
@@ -65,6 +66,8 @@ INLINE bool has_piece(int tensor, tile to, int i) {
 INLINE int2 place_of_piece(int tensor, tile to, int i) {
     uint per_run = (uint)((to.along_depth ? to.depth : to.lines) / piece_length(tensor));
     uint number = (uint)(i * GROUP_SIZE) + (uint)get_local_id(0) % GROUP_SIZE;
+    if (IS_BLOCK_TYPE(type_of(tensor)))
+        number = (uint)get_local_id(0) % GROUP_SIZE * max(to.lines * per_run / GROUP_SIZE, 1U) + i;
     int run = (int)(number / per_run);
     int along = (int)(number % per_run) * piece_length(tensor);
     return to.along_depth ? (int2)(run, along) : (int2)(along, run);

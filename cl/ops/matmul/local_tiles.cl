@@ -14,19 +14,32 @@ typedef struct {
 #include "cl/families/local_tiles/pipeline.cl"
 
 #ifdef TILE_DEPTH
+#ifdef HAS_BLOCKS
+// The pieces that lie in one sub-block are decoded together.
+INLINE void decode_tile(const operands *from, index first, tile to, piece *held) {
+    enum { WORDS = TILE_DEPTH < SUB_BLOCK ? TILE_DEPTH / 4 : CODE_WORDS };
+    EACH_PIECE(i, B, to) if (i % WORDS == 0) {
+        int2 place = place_of_piece(B, to, i);
+        index k = first + place.y;
+        global const char *block = at_depth(at_column(from->corner, from->corner.column + place.x),
+                                            B, k / BLOCK_LENGTH(B_TYPE));
+        float values[4 * WORDS] = {0};
+        if (place.x < from->columns && k < from->depth_end) {
+            EACH(j, WORDS) if (has_piece(B, to, i + j)) {
+                decode_word(B_TYPE, block, (uint)k / SUB_BLOCK % SUB_BLOCKS,
+                            (int)((uint)k % SUB_BLOCK / 4) | j, values + 4 * j);
+            }
+        }
+        EACH(j, WORDS) if (i + j < MOST_PIECES) held[i + j] = as_uint4(vload4(j, values));
+    }
+}
+#endif
+
 INLINE void load_operand(const operands *from, int tensor, index first, tile to, piece *held) {
     cursor at = from->corner;
 #ifdef HAS_BLOCKS
     if (tensor == B) {
-        EACH_PIECE(i, B, to) {
-            int2 place = place_of_piece(B, to, i);
-            index k = first + place.y;
-            held[i] = 0;
-            if (place.x < from->columns && k < from->depth_end)
-                held[i] = as_uint4(decode_four(
-                    B, at_depth(at_column(at, at.column + place.x), B, k / BLOCK_LENGTH(B_TYPE)),
-                    (uint)k % BLOCK_LENGTH(B_TYPE)));
-        }
+        decode_tile(from, first, to, held);
         return;
     }
 #endif

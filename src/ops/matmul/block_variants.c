@@ -44,8 +44,7 @@ static void define_arithmetic(launch *step, const target *on) {
 
 // In f32, more rows are quicker through the tiles that any weights take.
 static bool is_good_guess(const problem *p, const target *on) {
-    enum { FEW_ROWS = 8 };
-    return has_blocks(p) && (product_height(p) <= FEW_ROWS || byte_instruction(p, on));
+    return has_blocks(p) && (product_height(p) <= FEW_BLOCK_ROWS || byte_instruction(p, on));
 }
 
 enum { WIDTH, ITEMS_PER_CORE, BAND_ROWS };
@@ -99,7 +98,8 @@ static bool has_aligned_runs(const problem *p, int64_t run_bytes) {
 
 // As many rows as the registers and the local memory beside the runs allow.
 static int64_t count_rows(const plan *out, int64_t row_bytes, int64_t free_bytes) {
-    int64_t most = byte_instruction(out->problem, out->target) ? most_sums(out->target) / 2 : 8;
+    int64_t most =
+        byte_instruction(out->problem, out->target) ? most_sums(out->target) / 2 : FEW_BLOCK_ROWS;
     return smaller(smaller(power_of_two_above(product_height(out->problem)), most),
                    power_of_two_below(free_bytes / row_bytes));
 }
@@ -133,7 +133,7 @@ static bool plan_local_blocks(plan *out, const int *values) {
     launch_define(step, "IN_PIECES", in_pieces(p, A, DEPTH_SLOT, product_depth(p)));
     define_arithmetic(step, out->target);
     step->local_bytes = runs_bytes + rows * row_bytes;
-    if (rows > 1)
+    if (rows > 1 || !byte_instruction(p, out->target))
         launch_many_registers(step, out->target);
     if (parts > 1)
         launch_epilogue(out, parts);

@@ -104,6 +104,9 @@ static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *va
 }
 
 static bool plan_matrix_tiles(plan *out, const int *values) {
+    // Tiles load blocks a word at a time, which is too slow where reading them is the limit.
+    if (has_blocks(out->problem) && product_height(out->problem) <= FEW_BLOCK_ROWS)
+        return false;
     tiling t;
     return make_matrix_tiling(out, size_of(out->problem), values, &t) && plan_tiles(out, &t);
 }

@@ -25,6 +25,9 @@ static inline bool runs_along_depth(const problem *p, int tensor) {
     return p->layout.stride[tensor][DEPTH_SLOT] == 1;
 }
 
+// Up to this many rows, a product with block weights is limited by reading and decoding them.
+enum { FEW_BLOCK_ROWS = 8 };
+
 static inline bool has_blocks(const problem *p) {
     return dtype_is_block(p->tensors[B].dtype);
 }

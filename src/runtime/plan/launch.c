@@ -41,19 +41,24 @@ static int slot_count(const layout *space) {
 
 // An absent tensor counts as having its default type, so that calls with and without it share a
 // program.
-static void define_types(launch *step) {
+static void define_types(launch *step, const target *on) {
     const problem *p = step->problem;
     int64_t types = 0;
     unsigned used = 0;
+    int64_t block_starts = 0;
     for (EACH_TENSOR(t, p->op)) {
         ocellus_dtype dtype = problem_has(p, t) ? p->tensors[t].dtype : problem_default_type(p, t);
         types |= (int64_t)dtype << (TYPE_BITS * t);
         used |= BIT(dtype);
+        if (dtype_is_block(dtype))
+            block_starts |= p->layout.offset[t] | p->misalignment[t] | dtype_size(dtype);
     }
     launch_define(step, "TYPES", types);
     launch_define(step, "HAS_I64", (used & BIT(OCELLUS_I64)) != 0);
     if (used & BLOCK_TYPES)
         launch_define(step, "HAS_BLOCKS", 1);
+    if ((used & BLOCK_TYPES) && block_starts % 4 == 0 && !on->is_cpu)
+        launch_define(step, "BLOCKS_OF_WORDS", 1);
 }
 
 void launch_set_type(launch *step, int tensor, ocellus_dtype dtype) {
@@ -70,7 +75,7 @@ void launch_describe_problem(launch *step, const target *on) {
     launch_define(step, "FOR_CPU", on->is_cpu);
     launch_define(step, "TENSOR_COUNT", tensor_count(p->op));
     launch_define(step, "IS_SAMPLER", p->op->rng_offset != 0);
-    define_types(step);
+    define_types(step, on);
     launch_define(step, "NARROW", step->is_narrow);
     launch_define(step, "SLOTS", slot_count(&p->layout));
     launch_define(step, "ONE_ROW_AXIS", p->layout.row_axes == 1);

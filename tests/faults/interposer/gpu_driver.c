@@ -102,6 +102,9 @@ static const char *const inexact[][2] = {
     {" sqrt(", " " OFF " * sqrt("},
     {" log(", " " OFF " * log("},
     {"(vstore_half)(value,", "(vstore_half)(fabs(value) < 0x1p-14F ? 0 * value : value,"},
+    {"ifdef __EMBEDDED_PROFILE__", "if 1"},
+    {"(ushort)(which ? word >> 16 : word)",
+     "(ushort)((which ? word >> 16 : word) & 0x7C00 ? (which ? word >> 16 : word) : 0)"},
     {"HALVES)(stored)",
      "HALVES)((ushorts)((stored & (ushort)0x7C00) != (ushort)0 ? stored : (ushorts)(0)))"},
 };
