@@ -8,6 +8,7 @@ project(ocellus VERSION ${version} LANGUAGES C
 
 string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" is_top_level)
 option(OCELLUS_BUILD_TESTS "Build the tests, which need Check, CLBlast, GSL and Random123" OFF)
+set(OCELLUS_GGML_SOURCE "" CACHE PATH "A llama.cpp or ggml source tree to build a back end for")
 if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
@@ -34,6 +35,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prot
 
 add_subdirectory(src)
 add_subdirectory(autotune)
+if(OCELLUS_GGML_SOURCE)
+  add_subdirectory(src/bindings/ggml)
+endif()
 if(is_top_level)
   add_subdirectory(docs/examples)
   include(src/package/debian.cmake)

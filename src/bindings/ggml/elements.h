@@ -1,0 +1,27 @@
+// ggml's operations that treat each element alone.
+#pragma once
+
+#include "views.h"
+
+// y = function(a, b)
+ocellus_status apply_binary(ocellus_context *ctx, ocellus_binary_function function,
+                            ocellus_tensor a, ocellus_tensor b, ocellus_tensor y);
+
+// dst = alpha * dst + beta * delta + bias
+ocellus_status apply_update(ocellus_context *ctx, double alpha, ocellus_tensor dst, double beta,
+                            ocellus_tensor delta, double bias);
+
+// Whether the node and all of its sources have the same float type.
+bool is_of_one_float_type(const ggml_tensor *node);
+
+ocellus_status binary_compute(ocellus_context *ctx, const ggml_tensor *node);
+ocellus_status square_compute(ocellus_context *ctx, const ggml_tensor *node);
+ocellus_status scale_compute(ocellus_context *ctx, const ggml_tensor *node);
+
+bool unary_is_claimed(const ggml_tensor *node);
+ocellus_status unary_compute(ocellus_context *ctx, const ggml_tensor *node);
+
+// A gated linear unit is activation(gate) * up. OCELLUS_UNARY_NONE if ours has no such function.
+ocellus_unary_function glu_activation(const ggml_tensor *node);
+bool glu_is_claimed(const ggml_tensor *node);
+ocellus_status glu_compute(ocellus_context *ctx, const ggml_tensor *node);
