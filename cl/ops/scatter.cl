@@ -160,3 +160,37 @@ KERNEL(hash_indices_write) {
     }
 }
 #endif
+
+#ifdef KERNEL_sort_indices
+// For adding many rows. Scratch has their numbers, in a stable order by the low 32 bits of their
+// targets. So the rows of one target lie together, unless another has the same low bits. The last
+// of them writes it.
+INLINE bool has_low_bits(cursor origin, global const long *order, index place, long target) {
+    return place >= 0 && place < row_count(origin) &&
+           (uint)target_of(origin, row_in(order, place)) == (uint)target;
+}
+
+INLINE void write_if_last(cursor origin, index place, index part, index parts) {
+    global const long *order = (global const long *)origin.scratch;
+    long target = target_of(origin, row_in(order, place));
+    if (!is_in_table(origin, target))
+        return;
+    for (index later = place + 1; has_low_bits(origin, order, later, target); later++)
+        if (target_of(origin, row_in(order, later)) == target)
+            return;
+    index first = place;
+    while (ADD && has_low_bits(origin, order, first - 1, target))
+        first--;
+    if (ADD)
+        add_rows(origin, target, order, (range){first, place + 1}, part, parts);
+    else
+        copy_row(at_target(origin, row_in(order, place), target), part, parts);
+}
+
+KERNEL(sort_indices) {
+    cursor origin = ORIGIN;
+    index parts = (index)split.parts;
+    for (EACH_TASK(task, row_count(origin) * parts))
+        write_if_last(origin, task / parts, task % parts, parts);
+}
+#endif

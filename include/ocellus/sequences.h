@@ -49,6 +49,45 @@ typedef struct ocellus_scatter_args {
 
 OCELLUS_API ocellus_status ocellus_scatter(ocellus_context *ctx, const ocellus_scatter_args *args);
 
+/* The k greatest elements along an axis, from the greatest down. k is the outputs' extent there,
+ * and with all of x's this is a stable sort.
+ *
+ * NaN counts as the greatest, and the two zeros as equal. Among equals the lower index comes first.
+ * The axis must have fewer than 2^32 elements. At least one output must be given. */
+typedef struct ocellus_top_k_args {
+    size_t struct_size;
+    const ocellus_tensor *x;       /* Any type but i64 and the block types. */
+    const ocellus_tensor *values;  /* Optional output of x's type. It has x's shape, with k along
+                                      the axis. */
+    const ocellus_tensor *indices; /* Optional output of that shape; i32 or i64. */
+    int64_t axis;                  /* -1. Counts from the end if it is negative. */
+    int64_t smallest;              /* 0. With 1: the k smallest, from the smallest up. */
+} ocellus_top_k_args;
+
+#define OCELLUS_TOP_K_INIT                                                                         \
+    { sizeof(ocellus_top_k_args), NULL, NULL, NULL, -1, 0 }
+
+OCELLUS_API ocellus_status ocellus_top_k(ocellus_context *ctx, const ocellus_top_k_args *args);
+
+/* y[i] = x[0] + ... + x[i] along an axis.
+ *
+ * Integers are exact and wrap. Each float has the accuracy of a sum of its own, at any length. So
+ * it may be a rounding below the one before it although no term is negative. An infinity or NaN
+ * reaches only the elements from its own on. A sum of some neighbours that overflows gives one of
+ * those. */
+typedef struct ocellus_cumulative_sum_args {
+    size_t struct_size;
+    const ocellus_tensor *x; /* Float, i32 or i64. */
+    const ocellus_tensor *y; /* Output of x's shape and type. May be the same view as x. */
+    int64_t axis;            /* -1. Counts from the end if it is negative. */
+} ocellus_cumulative_sum_args;
+
+#define OCELLUS_CUMULATIVE_SUM_INIT                                                                \
+    { sizeof(ocellus_cumulative_sum_args), NULL, NULL, -1 }
+
+OCELLUS_API ocellus_status ocellus_cumulative_sum(ocellus_context *ctx,
+                                                  const ocellus_cumulative_sum_args *args);
+
 OCELLUS_END_DECLARATIONS
 
 #endif

@@ -1,6 +1,7 @@
 #include "cl/ops/scatter.h"
 #include "ops/common/operator.h"
 #include "ops/common/table_rows.h"
+#include "ops/descriptors.h"
 #include "ops/families/tunables.h"
 
 typedef ocellus_scatter_args args_type;
@@ -8,6 +9,9 @@ ASSERT_ENDS_WITH(args_type, add);
 
 enum { ADD };
 enum { WIDTH, GROUP_SIZE };
+
+// Up to this many indices, comparing each with all others is quicker than sorting them.
+enum { FEW_ROWS = 256 };
 
 static bool adds(const problem *p) {
     return p->scalars[ADD] != 0;
@@ -97,7 +101,7 @@ static void suggest_vectors(const problem *p, const target *on, int64_t *values)
 static bool suggest_group_per_row(const problem *p, const target *on, int64_t *values) {
     suggest_vectors(p, on, values);
     values[GROUP_SIZE] = on->is_cpu ? 1 : smaller(values[GROUP_SIZE], 128);
-    return p->layout.rows <= (on->is_cpu ? 128 : adds(p) ? 256 : larger(2048, p->layout.columns));
+    return p->layout.rows <= (on->is_cpu || adds(p) ? FEW_ROWS : larger(2048, p->layout.columns));
 }
 
 static bool plan_group_per_row(plan *out, const int *values) {
@@ -138,8 +142,31 @@ static bool plan_hash_indices(plan *out, const int *values) {
     return true;
 }
 
+// The children sort the rows by the low 32 bits of their indices, which is what a copy keeps.
+static bool plan_sort_indices(plan *out, const int *values) {
+    const problem *p = out->problem;
+    const ocellus_tensor *indices = &p->tensors[INDICES];
+    ocellus_tensor keys = plan_scratch_tensor(out, OCELLUS_I32, indices->rank, indices->shape);
+    ocellus_tensor flat = {keys.buffer, keys.offset, OCELLUS_I32, 1, {p->layout.rows}, {1}};
+    ocellus_tensor order = plan_scratch_tensor(out, OCELLUS_I64, 1, flat.shape);
+    ocellus_copy_args copy = {.x = indices, .y = &keys};
+    ocellus_top_k_args sort = {.x = &flat, .indices = &order, .smallest = 1};
+    if (!plan_step(out, &copy_descriptor, &copy, &out->choice) ||
+        !plan_step(out, &top_k_descriptor, &sort, &out->choice))
+        return false;
+    for (int i = 0; i < smaller(out->launch_count, MAX_LAUNCHES); i++)
+        out->launches[i].keeps_inputs = true;
+    work_split split = {.parts = count_parts(out, values[WIDTH])};
+    launch_rows(out, "sort_indices", p->layout.rows * split.parts, values[GROUP_SIZE],
+                values[WIDTH], split)
+        ->scratch.offset = order.offset;
+    return true;
+}
+
 static bool plan_plain(plan *out, const int *values) {
-    return plan_group_per_row(out, (const int[]){1, values[0]});
+    const int one_lane[] = {1, values[0]};
+    return out->problem->layout.rows <= FEW_ROWS ? plan_group_per_row(out, one_lane)
+                                                 : plan_sort_indices(out, one_lane);
 }
 
 static const variant split_targets = {
@@ -154,15 +181,23 @@ static const variant hash_indices = {"hash_indices",
                                      suggest_many_indices,
                                      plan_hash_indices,
                                      FOR_GPUS};
+static const variant sort_indices = {"sort_indices",
+                                     {&width_parameter, &group_size_parameter},
+                                     suggest_many_indices,
+                                     plan_sort_indices,
+                                     FOR_ANY};
 static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain, FOR_ANY};
-static const variant *const variants[] = {&split_targets, &group_per_row, &hash_indices, &plain,
-                                          NULL};
+static const variant *const variants[] = {&split_targets, &group_per_row, &hash_indices,
+                                          &sort_indices,  &plain,         NULL};
+
+static const descriptor *const children[] = {&copy_descriptor, &top_k_descriptor, NULL};
 
 extern const kernel_source scatter_source;
 
 const descriptor scatter_descriptor = {
     DESCRIBE(scatter, OCELLUS_SCATTER_INIT, add),
     .source = &scatter_source,
+    .children = children,
     .tensors =
         {
             [X] = {FIELD(args_type, x), INPUT, PRIMARY_TYPE | ALL_TYPES, &table_rows_shape},

@@ -27,3 +27,32 @@ const case_table scatter_cases = {
         "scatter y=f16:4194304x1 indices=i64:524288 x=f32",
         "scatter y=f32:50257x768 indices=i32:32768 add=1"),
 };
+
+const case_table top_k_cases = {
+    .checks = LINES(
+        "top_k x=f32:3x9004 values=3x13 indices=3x13",
+        "top_k x=f16:2x601x3/1900,-3,1+1 values=2x16x3 indices=i64:2x16x3/1,2,32 axis=1 smallest=1",
+        "top_k x=f32:4500 values=4500 indices=4500 smallest=1",
+        "top_k x=f32:2x9004 indices=2x2500",
+        "top_k x=f32:5x20 values=5x1",
+        "top_k x=f32:3x8 values=3x0",
+        "top_k x=i16:2x300 values=2x300"),
+    .benchmarks = LINES(
+        "top_k x=f32:151936 values=50 indices=50",
+        "top_k x=f32:64x151936 values=64x50 indices=64x50",
+        "top_k x=f32:16x151936 values=16x151936 indices=16x151936"),
+};
+
+const case_table cumulative_sum_cases = {
+    .checks = LINES(
+        "cumulative_sum x=f32:3x9004",
+        "cumulative_sum x=f16:2x131x37/5000,-38,1+1 axis=1",
+        "cumulative_sum x=f32:600x40 y=x axis=0",
+        "cumulative_sum x=i64:37x45",
+        "cumulative_sum x=i32:9004 y=x",
+        "cumulative_sum x=f32:3x0"),
+    .benchmarks = LINES(
+        "cumulative_sum x=f32:16777216",
+        "cumulative_sum x=f32:16384x1024",
+        "cumulative_sum x=f32:4096x4096 axis=0"),
+};
