@@ -2,6 +2,7 @@
 // work-group takes QUERIES queries that share their keys, and one part of those keys. It reads them
 // in rounds of GROUP_SIZE, with neighbouring work-items on neighbouring pieces.
 #include "cl/ops/attention/hidden_ends.cl"
+#include "cl/ops/attention/query_sets.cl"
 
 #include "cl/core/pieces.cl"
 
@@ -17,18 +18,6 @@ enum {
     MOST_BATCH = QUERIES > 2 ? 4 : 8,
     VALUE_BATCH = VALUE_ITEMS < MOST_BATCH ? VALUE_ITEMS : MOST_BATCH
 };
-
-// The queries are consecutive rows. Those past `count` repeat the last, and are not stored.
-typedef struct {
-    cursor origin;
-    index first_row;
-    int count;
-    index key_length;
-} query_set;
-
-INLINE cursor query_at(query_set queries, int q) {
-    return at_row(queries.origin, queries.first_row + min(q, queries.count - 1));
-}
 
 // A work-item's part of the online softmax, for one query: its piece of the weighted values, and
 // then the total weight.
@@ -86,9 +75,7 @@ COLLECTIVE void weigh_keys(query_set queries, range keys, local const float4 *qu
     EACH(q, QUERIES) {
         cursor at = query_at(queries, q);
         float4 four = quarters[q * GROUP_SIZE + me];
-        index query = at.row_number % extent_of(at, INNER_ROW);
-        index end = min(queries.key_length - keys_to_come(at, query), keys.end);
-        scores[q] = keys.begin + me < end
+        scores[q] = keys.begin + me < end_of_keys(queries, at, keys)
                         ? cap_and_mask(at, keys.begin + me, (four.x + four.y) + (four.z + four.w))
                         : -INFINITY;
         raise_shared_center(shared_centers + q, centers[q], scores[q]);
@@ -174,13 +161,8 @@ KERNEL(group_per_query) {
     cursor origin = ORIGIN;
     index parts = SPLITS_KEYS ? (index)split.parts : 1;
     index part = (index)get_group_id(0) % parts;
-    index set = (index)get_group_id(0) / parts;
-    index sharers = extent_of(origin, INNER_ROW) * extent_of(origin, INNER_ROW - 1);
-    index first = set % divide_up(sharers, QUERIES) * QUERIES;
-    query_set queries = {origin, set / divide_up(sharers, QUERIES) * sharers + first,
-                         (int)min(sharers - first, (index)QUERIES)};
+    query_set queries = set_at(origin, (index)get_group_id(0) / parts);
     cursor head = query_at(queries, 0);
-    queries.key_length = key_length(head);
     range mine = part_of(queries.key_length, part, parts);
     for (int i = me; i < QUERIES * PADDED_DEPTH; i += GROUP_SIZE) {
         cursor at = query_at(queries, i / PADDED_DEPTH);
@@ -192,7 +174,7 @@ KERNEL(group_per_query) {
     // Heads usually share their mask, and then the first's queries stand for all.
     bool heads_differ = stride_of(origin, MASK, INNER_ROW - 1) != 0;
     index searched =
-        min((index)queries.count, heads_differ ? sharers : extent_of(origin, INNER_ROW));
+        min((index)queries.count, heads_differ ? QUERIES : extent_of(origin, INNER_ROW));
     NO_UNROLL
     for (int q = 0; q < searched; q++)
         find_hidden_ends(query_at(queries, q), 1, mine, hidden);

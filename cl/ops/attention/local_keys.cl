@@ -192,14 +192,13 @@ COLLECTIVE void add_values(operand v, index first_key, piece *held, workspace in
 // Adds up the shares of each query's total weight, and stores the results. `shares` has room for
 // one from each row of each work-item.
 COLLECTIVE void finish_queries(band queries, index part, index parts, const row_states *rows,
-                               vector_sums *sums, vector_totals *totals, local float *shares) {
+                               vector_sums *sums, vector_totals *totals, local const int *centers,
+                               local float *shares) {
     enum { SHARES = ACROSS * UNIT_WIDTH / WIDTH, VECTORS = ITEM_VECTORS(VALUE_WIDTH) };
     // These lie in private memory, so that the code that stores them is there only once.
     floats results[ITEM_ROWS][VECTORS];
-    float centers[ITEM_ROWS];
     EACH_ROW(r) {
         shares[row_of(r) * SHARES + column_of(0) / WIDTH] = rows->weights[r];
-        centers[r] = rows->center[r];
         EACH_VECTOR_OF(v, VALUE_WIDTH) {
             results[r][v] = (totals[v][r] + sums[v][r]) * (1 / WEIGHT_SCALE);
         }
@@ -212,7 +211,7 @@ COLLECTIVE void finish_queries(band queries, index part, index parts, const row_
         for (int i = 0; i < SHARES; i++)
             total += shares[row_of(r) * SHARES + i];
         if (column_of(0) == 0)
-            store_total_weight(at, part, parts, centers[r], total);
+            store_total_weight(at, part, parts, read_shared_center(centers + row_of(r)), total);
         NO_UNROLL
         for (int v = 0; v < VECTORS && column_of(v) < VALUE_DEPTH; v++)
             store_result(at_vector(at, column_of(v)), part, parts, results[r][v], total);
@@ -236,6 +235,8 @@ KERNEL(local_keys) {
     local int centers[TILE_HEIGHT];
     local int nonfinite_tile;
     local int hidden[ENDS];
+    // Values that are seldom used wait here, since the main loop has no registers for them.
+    local index kept_task, first_sees;
     workspace in = {{(local factor *)memory, TILE_HEIGHT, TILE_DEPTH, true},
                     {(local factor *)(memory + Q_PIECES), TILE_WIDTH, TILE_DEPTH, true},
                     {(local factor *)memory, VALUE_WIDTH, TILE_DEPTH, false},
@@ -252,7 +253,10 @@ KERNEL(local_keys) {
     index parts = SPLITS_KEYS ? (index)split.parts : 1;
     index task = (index)(get_num_groups(0) - 1 - get_group_id(0));
     band queries = band_at(ORIGIN, task / parts, TILE_HEIGHT);
-    index first_sees = keys_seen(queries.top, queries.first);
+    if (get_local_id(0) == 0) {
+        kept_task = task;
+        first_sees = keys_seen(queries.top, queries.first);
+    }
     index end = max(keys_seen(queries.top, queries.first + queries.rows - 1), (index)0);
     range blocks = part_of(divide_up(end, TILE_WIDTH), task % parts, parts);
     range mine = {min(blocks.begin * TILE_WIDTH, end), min(blocks.end * TILE_WIDTH, end)};
@@ -281,6 +285,7 @@ KERNEL(local_keys) {
         store_weights(scores, in.weights, &rows);
         add_values(v, keys.begin, held, in, sums, totals);
     }
-    finish_queries(queries, task % parts, parts, &rows, sums, totals, (local float *)memory);
+    finish_queries(band_at(ORIGIN, kept_task / parts, TILE_HEIGHT), kept_task % parts, parts, &rows,
+                   sums, totals, centers, (local float *)memory);
 }
 #endif

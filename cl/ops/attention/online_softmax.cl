@@ -145,11 +145,6 @@ INLINE void store_result(cursor at, index part, index parts, floats sums, float 
         store(at, Y, normalized(sums, (floats)(total)));
 }
 
-// The keys of one of a query's parts.
-INLINE range keys_of_part(band query, index part, index parts) {
-    return part_of(max(keys_seen(query.top, query.first), (index)0), part, parts);
-}
-
 enum { CHAIN_KEYS = 64 };
 
 #ifdef HELD

@@ -39,7 +39,7 @@ static int64_t local_bytes_of(const problem *p, const tiling *t) {
     int64_t staged = larger(tile_bytes(t, t->height, t->depth) + tile_bytes(t, t->width, t->depth),
                             tile_bytes(t, tiling_columns(t, p->layout.columns), t->depth));
     int64_t shares = t->height * tiling_columns(t, 1) / t->unit->lanes;
-    return larger(staged + tile_bytes(t, t->height, t->width), 4 * shares) + 4 * (t->height + 8);
+    return larger(staged + tile_bytes(t, t->height, t->width), 4 * shares) + 4 * (t->height + 12);
 }
 
 static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
@@ -136,9 +136,8 @@ static bool plan_group_per_query(plan *out, const int *values) {
     int64_t query_bytes =
         (5 * group_size + divide_up(key_depth(p), 32) * 32 + 4) * (int64_t)sizeof(float);
     int64_t most = clamped(smaller(most_results(on) / held, on->local_bytes / query_bytes), 1, 8);
-    int64_t sharers = query_count(p) * p->layout.extent[INNER_ROW - 1];
-    int64_t queries = divide_up(sharers, divide_up(sharers, most));
-    int64_t sets = p->layout.rows / sharers * divide_up(sharers, queries);
+    int64_t queries = divide_up(sharer_count(p), divide_up(sharer_count(p), most));
+    int64_t sets = count_sets(p, queries);
     int64_t wanted = count_wanted_parts(out, sets, values[GROUPS_PER_UNIT] * core_count(on));
     int64_t parts = clamped(divide_up(key_count(p), group_size), 1, wanted);
     launch *step = plan_launch(out, "group_per_query",

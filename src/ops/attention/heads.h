@@ -24,6 +24,16 @@ static inline int64_t count_tiles(const problem *p, int64_t queries) {
     return layout_row_tiles(&p->layout, (int)queries, INNER_ROW);
 }
 
+// The queries that read the same keys, of one head or of several.
+static inline int64_t sharer_count(const problem *p) {
+    return query_count(p) * p->layout.extent[INNER_ROW - 1];
+}
+
+// The sets of cl/ops/attention/query_sets.cl.
+static inline int64_t count_sets(const problem *p, int64_t queries) {
+    return p->layout.rows / sharer_count(p) * divide_up(sharer_count(p), queries);
+}
+
 // All kernels but the plain one have the depths of q and y as build options, for the sizes of their
 // arrays. Those must not be empty or very long.
 static inline bool fits_arrays(const problem *p) {

@@ -63,13 +63,31 @@ static bool suggest_item_per_query(const problem *p, const target *on, int64_t *
     return query_count(p) <= FEW_QUERIES;
 }
 
+// Larger sets read the keys less often, but may leave cores idle. Reading them costs about as much
+// as two queries' arithmetic.
+static int64_t queries_per_set(const problem *p, int64_t cores) {
+    enum { MOST = 4, READING = 2 };
+    int64_t best = 1;
+    int64_t least = INT64_MAX;
+    for (int64_t queries = 1; queries <= MOST; queries++) {
+        int64_t time = divide_up(count_sets(p, queries), cores) * (queries + READING);
+        best = time < least ? queries : best;
+        least = smaller(time, least);
+    }
+    return best;
+}
+
 static bool plan_item_per_query(plan *out, const int *values) {
-    const layout *space = &out->problem->layout;
-    int64_t parts = divide_up(values[ITEMS_PER_CORE] * out->target->compute_units, space->rows);
-    if (!fits_arrays(out->problem))
+    const problem *p = out->problem;
+    const layout *space = &p->layout;
+    int64_t cores = out->target->compute_units;
+    int64_t parts = divide_up(values[ITEMS_PER_CORE] * cores, space->rows);
+    int64_t queries = parts > 1 ? 1 : queries_per_set(p, cores);
+    if (!fits_arrays(p))
         return false;
-    launch *step =
-        launch_lone_items(out, "item_per_query", space->rows * parts, values[ITEM_WIDTH]);
+    launch *step = launch_lone_items(out, "item_per_query", count_sets(p, queries) * parts,
+                                     values[ITEM_WIDTH]);
+    launch_define(step, "QUERIES", queries);
     launch_define(step, "HELD", divide_up(space->columns, values[ITEM_WIDTH]));
     if (parts > 1)
         split_keys(out, step, parts, (int)smaller(out->target->max_group_size, 16));
