@@ -15,6 +15,7 @@ class Code:
     local_bytes: int
     global_loads: Counter  # From the bytes that a work-item loads at once, to how many such loads.
     matrix_instructions: int
+    byte_products: int  # Instructions that multiply four pairs of bytes.
     inner_loop: tuple  # Its multiplications and its loads, or None if no loop multiplies.
 
 
@@ -27,6 +28,9 @@ class Syntax:
     multiplication: str
     matrix_instruction: str
     load: str
+
+
+BYTE_PRODUCT = r"\b(dp4a|v_dot4)"
 
 
 def run(*command, folder):
@@ -52,10 +56,11 @@ def inner_loop(listing, syntax):
             labels[label[1]] = place
         elif (branch := re.search(syntax.branch, line)) and branch[1] in labels:
             loops.append((labels[branch[1]], place))
+    products = f"{syntax.multiplication}|{syntax.matrix_instruction}|{BYTE_PRODUCT}"
     counts = [
         tuple(
             sum(bool(re.search(pattern, line)) for line in lines[start:end])
-            for pattern in (f"{syntax.multiplication}|{syntax.matrix_instruction}", syntax.load)
+            for pattern in (products, syntax.load)
         )
         for start, end in loops
         if not any(start < other < end for other, _ in loops)
@@ -68,7 +73,7 @@ CLANG = ["clang-19", "-x", "cl", "-cl-std=CL1.2", "-w", "-O3", "-S", "-o", "list
 PTX = Syntax(
     r"(\$L__\w+):",
     r"bra(?:\.uni)?\s+(\$L__\w+)",
-    r"\b(fma|mul)\S*\.f32|\bdp4a",
+    r"\b(fma|mul)\S*\.f32",
     r"\bmma\.sync",
     r"ld\.(global|shared)",
 )
@@ -89,6 +94,7 @@ def nvidia(model, source, tools, folder):
         number(r"(\d+) bytes smem", report),
         Counter(int(count or 1) * int(bits) // 8 for count, bits in loads),
         len(re.findall(PTX.matrix_instruction, listing)),
+        len(re.findall(BYTE_PRODUCT, listing)),
         inner_loop(listing, PTX),
     )
 
@@ -96,7 +102,7 @@ def nvidia(model, source, tools, folder):
 RDNA = Syntax(
     r"(\.LBB\w+):.*Loop",
     r"s_c?branch\w*\s+(\.LBB\w+)",
-    r"v_(dual_)?(fma\w*|mul)_f32|v_dot4",
+    r"v_(dual_)?(fma\w*|mul)_f32",
     r"v_wmma",
     r"global_load|ds_(read|load)",
 )
@@ -122,6 +128,7 @@ def amd(model, source, tools, folder):
         number(r"\.group_segment_fixed_size:\s+(\d+)", listing),
         Counter(sizes[kind] * int(count or 1) for kind, count in loads),
         len(re.findall(RDNA.matrix_instruction, listing)),
+        len(re.findall(BYTE_PRODUCT, listing)),
         inner_loop(listing, RDNA),
     )
 
@@ -129,7 +136,7 @@ def amd(model, source, tools, folder):
 XE = Syntax(
     r"(L\d+):",
     r"(?:jmpi|while \S+)\s+(L\d+)",
-    r"\b(mad|mul) \((8|16|32)\|\w+\)\s+\S+:f\b|\bdp4a",
+    r"\b(mad|mul) \((8|16|32)\|\w+\)\s+\S+:f\b",
     r"\bdpas",
     r"load\.(ugm|slm)",
 )
@@ -164,5 +171,6 @@ def intel(model, source, tools, folder):
         number(r"slm_size:\s+(\d+)", facts),
         Counter(int(count or 1) * int(bits) // 8 for bits, count in loads),
         len(re.findall(XE.matrix_instruction, listing)),
+        len(re.findall(BYTE_PRODUCT, listing)),
         inner_loop(listing, XE),
     )

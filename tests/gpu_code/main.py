@@ -22,7 +22,7 @@ LARGE_BYTES = 16e6
 LARGE_OPERATIONS = 5e8
 
 WIDE_LOAD_BYTES = 16
-
+TURNS = 4
 
 HERE = Path(__file__).parent
 
@@ -33,20 +33,35 @@ class Device:
     compiler: Callable
     model: str  # As the compiler names it.
     cores: int  # A work-group runs on one: an SM, a WGP or an Xe-core. Each has 128 f32 lanes.
-    only_matrix_unit: bool = False  # Another device stands for its guesses.
+    only_own_instructions: bool = False  # Another device stands for its other guesses.
 
 
 DEVICES = [
     Device("nvidia-h100", compilers.nvidia, "sm_90", 132),
     Device("amd-rx6800", compilers.amd, "gfx1030", 30),
-    Device("amd-rx7900", compilers.amd, "gfx1100", 48, only_matrix_unit=True),
+    Device("amd-rx7900", compilers.amd, "gfx1100", 48, only_own_instructions=True),
     Device("intel-a770", compilers.intel, "acm-g10", 32),
-    Device("intel-max.json", compilers.intel, "pvc", 56, only_matrix_unit=True),
+    Device("intel-max.json", compilers.intel, "pvc", 56, only_own_instructions=True),
 ]
 
 
 def uses_matrix_unit(plan):
     return plan.get("needs") == "a matrix unit"
+
+
+def multiplies_bytes(plan):
+    return any("BYTE_PRODUCTS" in launch["options"] for launch in plan["launches"])
+
+
+def is_judged(device, plan):
+    is_wanted = multiplies_bytes(plan) or not device.only_own_instructions
+    return uses_matrix_unit(plan) or (plan["origin"] == "guess" and is_wanted)
+
+
+def has_turn(number):
+    """With TEST_SHARE set to a digit, as in CI, the operators take turns."""
+    share = os.environ.get("TEST_SHARE", "all")
+    return share == "all" or number % TURNS == int(share, 16) % TURNS
 
 
 def explain(autotune, device, problems, folder):
@@ -56,17 +71,15 @@ def explain(autotune, device, problems, folder):
         done = subprocess.run(command, check=False, stdout=subprocess.PIPE, cwd=HERE)
         if done.returncode != 0:
             sys.exit(done.returncode)  # The utility has said why.
-        return [
-            plan
-            for plan in json.loads(done.stdout)["explanations"]
-            if uses_matrix_unit(plan) or (plan["origin"] == "guess" and not device.only_matrix_unit)
-        ]
+        return [plan for plan in json.loads(done.stdout)["explanations"] if is_judged(device, plan)]
 
     if problems:
         return ask(*problems)
     operators = (HERE / "../../src/ops/list.def").read_text().split("\nOPERATOR(")[1:]
     names = [line.partition(")")[0] for line in operators]
-    return ask(*names) + ask("--workload", "problems.txt")
+    names = [name for number, name in enumerate(names) if has_turn(number)]
+    listed = ask("--workload", "problems.txt")
+    return ask(*names) + [plan for plan in listed if plan["problem"].split()[0] in names]
 
 
 def build(device, source, tools):
@@ -104,6 +117,8 @@ def faults_of(device, plan, codes):
         faults.append("its loads from dense, aligned data are narrow")
     if uses_matrix_unit(plan) and not any(code.matrix_instructions for code in codes):
         faults.append("it has no matrix instruction")
+    if multiplies_bytes(plan) and not any(code.byte_products for code in codes):
+        faults.append("it has no instruction for products of bytes")
     return faults
 
 

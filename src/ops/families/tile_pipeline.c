@@ -52,8 +52,8 @@ static int64_t longest_matrix_step(product_size size) {
 void suggest_matrix_tiling(product_size size, const target *on, int64_t *values) {
     bool is_large = count_tiles(size, 128, 128) >= core_count(on);
     values[TILE_ROWS] = smaller(power_of_two_above(size.height), is_large ? 128 : 64);
-    // Intel's fragments leave too few registers for as many totals as sums.
-    bool is_roomy = on->vendor != INTEL || size.is_relaxed;
+    // Intel's fragments leave too few registers for as many totals as sums, or for a decoder.
+    bool is_roomy = on->vendor != INTEL || (size.is_relaxed && !size.has_blocks);
     values[TILE_COLUMNS] = is_large && is_roomy && size.width > 64 ? 128 : 64;
     values[GROUP_SIZE] = smaller(on->max_group_size, values[TILE_ROWS] == 128 ? 256 : 128);
     values[TILE_DEPTH] = smaller(longest_matrix_step(size), 32);

@@ -8,6 +8,7 @@
 typedef struct product_size {
     int64_t count, height, width, depth;
     bool is_relaxed;
+    bool has_blocks; // The right operand has a block type.
 } product_size;
 
 extern const parameter square_group_size_parameter, item_rows_parameter, item_columns_parameter,

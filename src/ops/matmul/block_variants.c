@@ -76,13 +76,14 @@ static bool plan_stream_blocks(plan *out, const int *values) {
     return true;
 }
 
-enum { GROUP_SIZE, ROUND_DEPTH, GROUPS_PER_UNIT };
+enum { GROUP_SIZE, ROUND_DEPTH, GROUP_ROWS, GROUPS_PER_UNIT };
 
 // Deep rounds read long runs. Shallow ones leave local memory for more rows, and share the work of
 // making the records among more columns.
 static bool suggest_local_blocks(const problem *p, const target *on, int64_t *values) {
     values[GROUP_SIZE] = smaller(on->max_group_size, 256);
     values[ROUND_DEPTH] = product_height(p) > 4 ? 256 : product_height(p) > 1 ? 512 : 1024;
+    values[GROUP_ROWS] = 16; // With more, a work-item needs over 128 registers.
     values[GROUPS_PER_UNIT] = 2;
     return is_good_guess(p, on);
 }
@@ -96,10 +97,10 @@ static bool has_aligned_runs(const problem *p, int64_t run_bytes) {
     return starts % PIECE_BYTES == 0;
 }
 
-// As many rows as the registers and the local memory beside the runs allow.
-static int64_t count_rows(const plan *out, int64_t row_bytes, int64_t free_bytes) {
+// As many rows as are wanted, and as the registers and the local memory beside the runs allow.
+static int64_t count_rows(const plan *out, int64_t wanted, int64_t row_bytes, int64_t free_bytes) {
     int64_t most =
-        byte_instruction(out->problem, out->target) ? most_sums(out->target) / 2 : FEW_BLOCK_ROWS;
+        byte_instruction(out->problem, out->target) ? wanted : smaller(wanted, FEW_BLOCK_ROWS);
     return smaller(smaller(power_of_two_above(product_height(out->problem)), most),
                    power_of_two_below(free_bytes / row_bytes));
 }
@@ -117,7 +118,8 @@ static bool plan_local_blocks(plan *out, const int *values) {
     bool is_aligned = has_aligned_runs(p, run_bytes);
     int64_t runs_bytes = (columns * RUN_PITCH(run_bytes, is_aligned) + 1) * PIECE_BYTES;
     int64_t row_bytes = round_depth / SUB_BLOCK * record_words(out) * (int64_t)sizeof(cl_uint);
-    int64_t rows = count_rows(out, row_bytes, out->target->local_bytes - runs_bytes);
+    int64_t rows =
+        count_rows(out, values[GROUP_ROWS], row_bytes, out->target->local_bytes - runs_bytes);
     int64_t groups = count_bands(p, rows) * divide_up(p->layout.columns, columns);
     int64_t parts = parts_within_scratch(
         out, smaller(values[GROUPS_PER_UNIT] * core_count(out->target) / groups,
@@ -141,6 +143,7 @@ static bool plan_local_blocks(plan *out, const int *values) {
 }
 
 static const parameter band_rows = PARAMETER("band_rows", 8, 16, 32, 64, MOST_RECORD_ROWS);
+static const parameter group_rows = PARAMETER("band_rows", 4, 8, 16, 32);
 static const parameter round_depth = PARAMETER("round_depth", 256, 512, 1024);
 
 const variant stream_blocks_variant = {
@@ -154,7 +157,7 @@ const variant stream_blocks_variant = {
 };
 const variant local_blocks_variant = {
     "local_blocks",
-    {&gpu_group_size_parameter, &round_depth, &groups_per_unit_parameter},
+    {&gpu_group_size_parameter, &round_depth, &group_rows, &groups_per_unit_parameter},
     suggest_local_blocks,
     plan_local_blocks,
     FOR_GPUS,

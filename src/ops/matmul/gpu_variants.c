@@ -3,8 +3,8 @@
 #include "ops/matmul/product.h"
 
 static product_size size_of(const problem *p) {
-    return (product_size){product_count(p), product_height(p), p->layout.columns, product_depth(p),
-                          p->scalars[PRECISION] != 0};
+    return (product_size){product_count(p), product_height(p),          p->layout.columns,
+                          product_depth(p), p->scalars[PRECISION] != 0, has_blocks(p)};
 }
 
 // The most rows for which a team keeps sums.
