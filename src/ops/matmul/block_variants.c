@@ -83,7 +83,7 @@ enum { GROUP_SIZE, ROUND_DEPTH, GROUP_ROWS, GROUPS_PER_UNIT };
 static bool suggest_local_blocks(const problem *p, const target *on, int64_t *values) {
     values[GROUP_SIZE] = smaller(on->max_group_size, 256);
     values[ROUND_DEPTH] = product_height(p) > 4 ? 256 : product_height(p) > 1 ? 512 : 1024;
-    values[GROUP_ROWS] = 16; // With more, a work-item needs over 128 registers.
+    values[GROUP_ROWS] = most_sums(on) / 2;
     values[GROUPS_PER_UNIT] = 2;
     return is_good_guess(p, on);
 }
