@@ -15,6 +15,18 @@ INLINE integers load_integer(cursor at, int tensor) {
     return as_integers(load_bits(at, tensor) << spare) >> spare;
 }
 
+// Converting a float that is out of the integer type's range is undefined, so such lanes and NaN
+// are replaced before the conversion.
+INLINE bits truncate_and_saturate(int tensor, floats x) {
+    int value_bits = type_of(tensor) == OCELLUS_U8 ? 8 : 8 * size_of(tensor) - 1;
+    lane_bits beyond = (lane_bits)1 << value_bits;
+    float least = type_of(tensor) == OCELLUS_U8 ? 0 : -(float)beyond;
+    ints too_great = x >= (float)beyond;
+    floats safe = x < least ? (floats)(least) : (x < (float)beyond ? x : (floats)(0));
+    return convert(lane_integer, too_great) != 0 ? (bits)(beyond - 1)
+                                                 : as_bits(convert(lane_integer, safe));
+}
+
 // An element of an i32 or i64 tensor.
 INLINE long index_at(int tensor, global const char *place) {
     return type_of(tensor) == OCELLUS_I32 ? *(global const int *)place

@@ -1,5 +1,5 @@
-// The functions of ocellus_unary_function, and the slopes of the activations among them. The host
-// defines FUNCTION. None of them overflows on the way to a finite result.
+// The functions of ocellus_unary_function, and the slopes of the activations among them. None of
+// them overflows on the way to a finite result.
 #include "cl/math/exponential.cl"
 #include "cl/math/logarithm.cl"
 
@@ -25,8 +25,8 @@ INLINE floats scaled_tail(floats exponent) {
 
 // The one exponential, at most 1 before its scaling, that an activation and its slope are built on.
 // The functions below take it as `small`.
-INLINE floats small_exponential(floats x) {
-    switch (FUNCTION) {
+INLINE floats small_exponential(int function, floats x) {
+    switch (function) {
     case OCELLUS_UNARY_GELU:
         return scaled_tail(-0.5F * x * x);
     case OCELLUS_UNARY_GELU_TANH:
@@ -96,8 +96,8 @@ INLINE floats gelu_slope(floats x, floats small) {
     return x < 0 ? tail : 1 - tail;
 }
 
-INLINE floats function_given(floats x, floats small) {
-    switch (FUNCTION) {
+INLINE floats function_given(int function, floats x, floats small) {
+    switch (function) {
     case OCELLUS_UNARY_RELU:
         return x < 0 ? (floats)(0) : x;
     case OCELLUS_UNARY_GELU:
@@ -128,14 +128,16 @@ INLINE floats function_given(floats x, floats small) {
     }
 }
 
+// The rest is for an operator whose one function the host defines.
+#ifdef FUNCTION
 INLINE floats function_of(floats x) {
-    return function_given(x, small_exponential(x));
+    return function_given(FUNCTION, x, small_exponential(FUNCTION, x));
 }
 
 INLINE floats slope_at(floats x) {
     // Every slope is constant long before these limits, and within them no power of x overflows.
     x = limited(x, -200, 200);
-    floats small = small_exponential(x);
+    floats small = small_exponential(FUNCTION, x);
     switch (FUNCTION) {
     case OCELLUS_UNARY_RELU:
         return x > 0 ? (floats)(1) : (x <= 0 ? (floats)(0) : x);
@@ -162,3 +164,4 @@ INLINE floats gradient_at(floats x, floats gradient) {
         return x <= 0 ? (floats)(0) : passed;
     return FUNCTION == OCELLUS_UNARY_HARD_SWISH ? (x <= -3 ? (floats)(0) : passed) : passed;
 }
+#endif

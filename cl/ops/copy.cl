@@ -23,18 +23,6 @@ INLINE void apply(cursor at) {
     }
 }
 #else
-// Converting a float that is out of the integer type's range is undefined, so such lanes and NaN
-// are replaced before the conversion.
-INLINE bits truncate_and_saturate(floats x) {
-    int value_bits = type_of(Y) == OCELLUS_U8 ? 8 : 8 * size_of(Y) - 1;
-    lane_bits beyond = (lane_bits)1 << value_bits;
-    float least = type_of(Y) == OCELLUS_U8 ? 0 : -(float)beyond;
-    ints too_great = x >= (float)beyond;
-    floats safe = x < least ? (floats)(least) : (x < (float)beyond ? x : (floats)(0));
-    return convert(lane_integer, too_great) != 0 ? (bits)(beyond - 1)
-                                                 : as_bits(convert(lane_integer, safe));
-}
-
 // Rounding to f32 and then to bf16 would round twice. So first the bits that f32 cannot hold are
 // replaced by a sticky bit, which only says whether any was set.
 INLINE floats round_to_odd(integers x) {
@@ -51,7 +39,7 @@ INLINE void apply(cursor at) {
     else if (is_float(X) && is_float(Y))
         store(at, Y, load(at, X));
     else if (is_float(X))
-        store_bits(at, Y, truncate_and_saturate(load(at, X)));
+        store_bits(at, Y, truncate_and_saturate(Y, load(at, X)));
     else if (!is_float(Y))
         store_bits(at, Y, as_bits(load_integer(at, X)));
     else if (type_of(Y) == OCELLUS_BF16 && size_of(X) > 2)

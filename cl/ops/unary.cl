@@ -22,10 +22,10 @@ INLINE void apply_batch(cursor at) {
     floats small[BATCH];
     UNROLL
     for (int i = 0; i < BATCH; i++)
-        small[i] = small_exponential(x[i]);
+        small[i] = small_exponential(FUNCTION, x[i]);
     UNROLL
     for (int i = 0; i < BATCH; i++)
-        x[i] = function_given(x[i], small[i]);
+        x[i] = function_given(FUNCTION, x[i], small[i]);
     UNROLL
     for (int i = 0; i < BATCH; i++)
         store(at_column(at, at.column + i * WIDTH), Y, x[i]);

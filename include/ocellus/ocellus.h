@@ -20,6 +20,7 @@
 #include <ocellus/context.h>
 #include <ocellus/convolution.h>
 #include <ocellus/elementwise.h>
+#include <ocellus/expression.h>
 #include <ocellus/images.h>
 #include <ocellus/movement.h>
 #include <ocellus/normalization.h>

@@ -1,6 +1,7 @@
 // Copy, fill and gather.
+#include "reference/movement.h"
+
 #include "reference/blocks.h"
-#include "reference/reference.h"
 
 // Floats of every size that an integer type has, and beyond. Integers of every length.
 static void spread_sizes(const reference_call *call) {
@@ -18,7 +19,7 @@ static void spread_sizes(const reference_call *call) {
     }
 }
 
-static int64_t saturated(ocellus_dtype dtype, double value) {
+int64_t saturated(ocellus_dtype dtype, double value) {
     int value_bits = dtype == OCELLUS_U8 ? 8 : 8 * host_element_size(dtype) - 1;
     int64_t greatest = INT64_MAX >> (63 - value_bits);
     int64_t least = dtype == OCELLUS_U8 ? 0 : -greatest - 1;

@@ -68,6 +68,18 @@ void launch_set_type(launch *step, int tensor, ocellus_dtype dtype) {
             step->kernel.defines[i].value += change * (INT64_C(1) << (TYPE_BITS * tensor));
 }
 
+// Code is made for the tensors that are present, so other tensors would need another program
+// anyway.
+static void define_code(launch *step) {
+    static const char *const names[MAX_CODE_WORDS] = {
+        "CODE_0",  "CODE_1",  "CODE_2",  "CODE_3",  "CODE_4",  "CODE_5",  "CODE_6",  "CODE_7",
+        "CODE_8",  "CODE_9",  "CODE_10", "CODE_11", "CODE_12", "CODE_13", "CODE_14", "CODE_15",
+        "CODE_16", "CODE_17", "CODE_18", "CODE_19", "CODE_20", "CODE_21", "CODE_22"};
+    for (int i = 0; i < MAX_CODE_WORDS; i++)
+        launch_define(step, names[i], step->problem->code[i]);
+    launch_define(step, "PRESENT", step->problem->present);
+}
+
 void launch_describe_problem(launch *step, const target *on) {
     const problem *p = step->problem;
     step->is_narrow = fits_narrow_index(p, on->narrow_limit);
@@ -79,6 +91,8 @@ void launch_describe_problem(launch *step, const target *on) {
     launch_define(step, "NARROW", step->is_narrow);
     launch_define(step, "SLOTS", slot_count(&p->layout));
     launch_define(step, "ONE_ROW_AXIS", p->layout.row_axes == 1);
+    if (p->has_code)
+        define_code(step);
     for (EACH_SCALAR(s, p->op))
         if (p->op->scalars[s].macro)
             launch_define(step, p->op->scalars[s].macro, (int64_t)p->scalars[s]);

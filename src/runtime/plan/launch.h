@@ -8,7 +8,7 @@
 // The most work-items in a launch. Drivers differ in what they do beyond 2^31.
 #define MAX_ITEMS (INT64_C(1) << 30)
 
-enum { MAX_DEFINES = 40, MAX_SPLIT_BYTES = 96 };
+enum { MAX_DEFINES = 44, MAX_SPLIT_BYTES = 96 };
 
 typedef struct library_call library_call;
 

@@ -6,7 +6,6 @@
 
 struct target {
     bool is_cpu;
-    bool is_pocl; // Its compiler has Clang's built-ins for the processor.
     int max_group_size;
     int vector_width;
     int64_t compute_units;
@@ -21,6 +20,8 @@ struct target {
     int simd_width;
     const char *architecture;
     const char *extensions;
+
+    bool is_pocl; // Its compiler has Clang's built-ins for the processor.
 
     // The plan is to run on another device, so its kernels may use nothing of the vendor's own.
     bool is_modelled;

@@ -74,6 +74,9 @@ typedef struct scalar_field {
 typedef struct text_field {
     const char *name;
     size_t offset;
+
+    // Optional. Checks the text against the tensors, and may set the problem's code.
+    ocellus_status (*translate)(problem *p);
 } text_field;
 
 // A tunable number, with its legal values in rising order.

@@ -178,6 +178,8 @@ ocellus_status problem_prepare(problem *p) {
     for (EACH_TENSOR(t, p->op))
         if (p->op->tensors[t].shape)
             TRY(check_tensor(p, t));
+    if (p->op->text.translate)
+        TRY(p->op->text.translate(p));
     p->op->arrange(p);
     return p->op->rng_offset ? check_rng(p) : OCELLUS_OK;
 }

@@ -9,7 +9,12 @@
 // Buffers start at a multiple of this many bytes, and no kernel cares about more.
 enum { BUFFER_ALIGNMENT = 128 };
 
-enum { MAX_TEXT_LENGTH = 1000, MAX_KERNEL_SCALAR_BYTES = 640, MAX_OWN_SIZES = 6 };
+enum {
+    MAX_TEXT_LENGTH = 1000,
+    MAX_KERNEL_SCALAR_BYTES = 640,
+    MAX_OWN_SIZES = 6,
+    MAX_CODE_WORDS = 23
+};
 
 struct problem {
     const descriptor *op;
@@ -37,10 +42,12 @@ struct problem {
     double operations;         // Additions and multiplications, if they may outweigh the traffic.
     bool sums_need_first_pass; // Its sums over the rows depend on a pass along each row.
     size_t kernel_scalar_bytes;
+    bool has_code;
 
     // problem_start need not clear these.
     char packed_scalars[MAX_KERNEL_SCALAR_BYTES];
     char text[MAX_TEXT_LENGTH + 1]; // Of the text field.
+    int64_t code[MAX_CODE_WORDS];   // What that means, for the build options CODE_0 and so on.
 };
 
 #define EACH_PRESENT(t, p)                                                                         \
