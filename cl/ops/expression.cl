@@ -20,7 +20,8 @@ INLINE floats one_where(ints condition) {
     return condition != 0 ? (floats)(1) : (floats)(0);
 }
 
-// As a macro, this leaves no code of the other operations for a compiler to inline and discard.
+// As a macro, this leaves no code of the other operations for a compiler to inline and discard. For
+// a unary function, b is its small exponential.
 // clang-format off
 #define OPERATE(operation, a, b, before)                                                           \
     ((operation) == ADD            ? a + b :                                                       \
@@ -40,36 +41,57 @@ INLINE floats one_where(ints condition) {
      (operation) == ERROR_FUNCTION ? erf(a) :                                                      \
      (operation) == FLOOR          ? floor(a) :                                                    \
      (operation) == ROUND          ? rint(a) :                                                     \
-     function_given(operation, a, small[v]))
+     function_given(operation, a, b))
 // clang-format on
 
-#define EACH_VECTOR(v) EACH(v, MOST_VECTORS) if (v < count)
+// All indices below are constants from the start. With loops, a compiler that gives up on unrolling
+// one would keep all values in memory.
+#define FOR_VECTOR(number, statement)                                                              \
+    if ((number) == 0 ? true : (number) < BATCH ? is_batch : false) {                              \
+        enum { V = (number) };                                                                     \
+        statement;                                                                                 \
+    }
+#define EACH_VECTOR(statement)                                                                     \
+    FOR_VECTOR(0, statement)                                                                       \
+    FOR_VECTOR(1, statement) FOR_VECTOR(2, statement) FOR_VECTOR(3, statement)
+#define HERE at_column(at, at.column + V * WIDTH)
 
-#define RUN_STEP(number, operation, left, right)                                                   \
-    if ((number) < STEP_COUNT) {                                                                   \
-        if ((operation) < ADD)                                                                     \
-            EACH_VECTOR(v) small[v] = small_exponential(operation, values[left][v]);               \
-        EACH_VECTOR(v) {                                                                           \
-            floats a = values[left][v];                                                            \
-            floats b = values[right][v];                                                           \
-            values[FIRST_RESULT + (number)][v] =                                                   \
-                OPERATE(operation, a, b, values[FIRST_RESULT + (number)-1][v]);                    \
-        }                                                                                          \
+#define IS_NUMBER(value) ((uint)((value)-FIRST_SCALAR) < SCALARS + MOST_NUMBERS)
+#define VALUE(value)                                                                               \
+    (IS_NUMBER(value) ? (floats)(at.scalars->numbers[IS_NUMBER(value) * ((value)-FIRST_SCALAR)])   \
+                      : values[value][V])
+
+#define LOAD_INPUT(t)                                                                              \
+    if ((PRESENT >> (t)) & 1) {                                                                    \
+        EACH_VECTOR(values[t][V] = load_as_float(HERE, t, is_batch))                               \
     }
 
-#define RUN_FIELDS(word, i)                                                                        \
-    {                                                                                              \
+#define RUN_STEP(word, i)                                                                          \
+    if (((word)-1) * STEPS_PER_WORD + (i) < STEP_COUNT) {                                          \
         enum {                                                                                     \
-            NUMBER = ((word)-1) * STEPS_PER_WORD + (i),                                            \
+            RESULT = FIRST_RESULT + ((word)-1) * STEPS_PER_WORD + (i),                             \
             OPERATION = FIELD(CODE_##word, STEP_FIELDS * (i)),                                     \
             LEFT = FIELD(CODE_##word, STEP_FIELDS * (i) + 1),                                      \
             RIGHT = FIELD(CODE_##word, STEP_FIELDS * (i) + 2)                                      \
         };                                                                                         \
-        RUN_STEP((int)NUMBER, (int)OPERATION, LEFT, RIGHT)                                         \
+        EACH_VECTOR((a[V] = VALUE(LEFT), b[V] = VALUE(RIGHT)))                                     \
+        if ((int)OPERATION < ADD) {                                                                \
+            EACH_VECTOR(b[V] = small_exponential(OPERATION, a[V]))                                 \
+        }                                                                                          \
+        EACH_VECTOR(values[RESULT][V] =                                                            \
+                        OPERATE((int)OPERATION, a[V], b[V], values[RESULT - 1][V]))                \
     }
-#define RUN(word) RUN_FIELDS(word, 0) RUN_FIELDS(word, 1) RUN_FIELDS(word, 2)
+#define RUN(word) RUN_STEP(word, 0) RUN_STEP(word, 1) RUN_STEP(word, 2)
 
-INLINE floats load_as_float(cursor at, int tensor) {
+#define STORE_OUTPUT(i)                                                                            \
+    if ((PRESENT >> (Y0 + (i))) & 1) {                                                             \
+        EACH_VECTOR(                                                                               \
+            store_from_float(HERE, Y0 + (i), VALUE(FIELD(CODE_0, FIRST_OUTPUT_FIELD + (i)))))      \
+    }
+
+INLINE floats load_as_float(cursor at, int tensor, bool prefetches) {
+    if (prefetches)
+        prefetch_ahead(at, tensor);
     return is_float(tensor) ? load(at, tensor) : convert(float, load_integer(at, tensor));
 }
 
@@ -79,32 +101,23 @@ INLINE void store_from_float(cursor at, int tensor, floats value) {
                                 : truncate_and_saturate(tensor, value));
 }
 
-INLINE void apply_to_vectors(cursor at, int count) {
+INLINE void apply_to_vectors(cursor at, bool is_batch) {
     floats values[FIRST_RESULT + MOST_STEPS + STEPS_PER_WORD][MOST_VECTORS];
-    floats small[MOST_VECTORS];
-    EACH_VECTOR(v) {
-        cursor here = at_column(at, at.column + v * WIDTH);
-        EACH(t, INPUTS) if (has(at, t)) {
-            values[t][v] = load_as_float(here, t);
-            if (count > 1)
-                prefetch_ahead(here, t);
-        }
-        EACH(i, SCALARS + MOST_NUMBERS) values[FIRST_SCALAR + i][v] = at.scalars->numbers[i];
-    }
+    floats a[MOST_VECTORS];
+    floats b[MOST_VECTORS];
     // clang-format off
+    LOAD_INPUT(0) LOAD_INPUT(1) LOAD_INPUT(2) LOAD_INPUT(3)
+    LOAD_INPUT(4) LOAD_INPUT(5) LOAD_INPUT(6) LOAD_INPUT(7)
     RUN(1) RUN(2) RUN(3) RUN(4) RUN(5) RUN(6) RUN(7) RUN(8) RUN(9) RUN(10) RUN(11)
     RUN(12) RUN(13) RUN(14) RUN(15) RUN(16) RUN(17) RUN(18) RUN(19) RUN(20) RUN(21) RUN(22)
-        // clang-format on
-        EACH(t, OUTPUTS) EACH_VECTOR(v) if (has(at, Y0 + t)) {
-        store_from_float(at_column(at, at.column + v * WIDTH), Y0 + t,
-                         values[FIELD(CODE_0, FIRST_OUTPUT_FIELD + t)][v]);
-    }
+    STORE_OUTPUT(0) STORE_OUTPUT(1) STORE_OUTPUT(2) STORE_OUTPUT(3)
+    // clang-format on
 }
 
 INLINE void apply(cursor at) {
-    apply_to_vectors(at, 1);
+    apply_to_vectors(at, false);
 }
 
 INLINE void apply_batch(cursor at) {
-    apply_to_vectors(at, MOST_VECTORS);
+    apply_to_vectors(at, true);
 }

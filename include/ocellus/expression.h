@@ -28,7 +28,7 @@ OCELLUS_BEGIN_DECLARATIONS
  * convert as in ocellus_copy. All inputs are read before any output is written.
  *
  * A formula may have 1,000 bytes, 64 operations, 24 different numbers, 64 names and 32 levels of
- * nesting. Where and clamp count as two operations. Other scalars or numbers need no new kernel. */
+ * nesting. Where and clamp count as two operations. Other scalars need no new kernel. */
 typedef struct ocellus_expression_args {
     size_t struct_size;
     const char *formula;

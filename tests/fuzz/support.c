@@ -37,7 +37,8 @@ static void check_plans(const problem *p, const target *on) {
             check_launches(&steps);
     }
     plan_guess(&steps, p, on);
-    INSIST(steps.obstacle == NO_OBSTACLE || steps.obstacle == TOO_MUCH_SCRATCH);
+    INSIST(steps.obstacle == NO_OBSTACLE || steps.obstacle == TOO_MUCH_SCRATCH ||
+           steps.obstacle == TOO_MANY_ARGUMENTS);
     if (steps.obstacle == NO_OBSTACLE)
         check_launches(&steps);
 }

@@ -154,6 +154,28 @@ static void draw_free_shape(const problem *p, int t, ocellus_tensor *like) {
     }
 }
 
+static ocellus_dtype draw_type(void) {
+    return (ocellus_dtype)(1 + draw_below(&state, one_in(2) ? OCELLUS_I64 : OCELLUS_Q6_K));
+}
+
+// Makes a valid problem likely where a tensor has blocks, by stretching the axis that they run
+// along.
+static void fit_blocks(problem *p, int t, ocellus_dtype dtype, ocellus_tensor *like) {
+    ocellus_tensor *primary = &p->tensors[p->op->primary];
+    bool is_product = is_operator(p, "matmul");
+    if (t == p->op->primary || !dtype_is_block(dtype) || !dtype_is_float(primary->dtype) ||
+        smaller(like->rank, primary->rank) <= is_product)
+        return;
+    int64_t blocks = draw_below(&state, dtype_length(dtype) > SUB_BLOCK ? 4 : 40);
+    like->shape[like->rank - 1 - is_product] = blocks;
+    ocellus_tensor stretched = *primary;
+    stretched.shape[stretched.rank - 1] = blocks * dtype_length(dtype);
+    MUST(geometry_dense("", stretched.dtype, stretched.rank, stretched.shape, primary));
+    if (one_in(2))
+        draw_strides(primary, false);
+    primary->offset = -geometry_range(primary).begin;
+}
+
 // Returns false if it is too large.
 static bool draw_tensor(problem *p, int t) {
     const tensor_field *field = &p->op->tensors[t];
@@ -171,17 +193,21 @@ static bool draw_tensor(problem *p, int t) {
     for (int axis = 0; field->broadcasts && axis < like.rank; axis++)
         like.shape[axis] = one_in(3) ? 1 : like.shape[axis];
     int dropped = field->broadcasts ? (int)draw_below(&state, like.rank + 1) / 2 : 0;
-    ocellus_dtype dtype = draws_types && (t == p->op->primary || one_in(2))
-                              ? (ocellus_dtype)(1 + draw_below(&state, 8))
-                              : problem_default_type(p, t);
+    ocellus_dtype dtype =
+        draws_types && (t == p->op->primary || one_in(is_operator(p, "expression") ? 6 : 2))
+            ? draw_type()
+            : problem_default_type(p, t);
+    fit_blocks(p, t, dtype, &like);
+    if (geometry_count(problem_primary(p)) > MOST_DERIVED_ELEMENTS)
+        return false;
     ocellus_tensor *tensor = &p->tensors[t];
     MUST(geometry_dense(field->name, dtype, like.rank - dropped, like.shape + dropped, tensor));
     if (is_convolution(p) && one_in(2))
         *tensor = geometry_channels_last(tensor);
     else if (one_in(2)) // Indices that repeat would be no permutation.
         draw_strides(tensor, field->role == INPUT && !(field->shape && field->shape->per_row));
-    tensor->offset =
-        (one_in(2) ? draw_below(&state, 9) : 0) * dtype_size(dtype) - geometry_range(tensor).begin;
+    tensor->offset = (one_in(2) ? draw_below(&state, 9) : 0) * dtype_alignment(dtype) -
+                     geometry_range(tensor).begin;
     p->present |= BIT(t);
     p->constant |= field->may_be_packed && geometry_count(tensor) > 0 && one_in(2) ? BIT(t) : 0;
     return true;
@@ -218,10 +244,75 @@ static void draw_aliases(problem *p) {
     }
 }
 
+static void draw_term(const problem *p, int depth, text *formula) {
+    // Each _ stands for a term.
+    static const char *const forms[] = {"_ + _",
+                                        "_ - _",
+                                        "_ * _",
+                                        "_ / _",
+                                        "(_ + _)",
+                                        "(_ - _) * _",
+                                        "-_",
+                                        "(_ < _)",
+                                        "(_ <= _)",
+                                        "(_ > _)",
+                                        "(_ >= _)",
+                                        "(_ == _)",
+                                        "(_ != _)",
+                                        "where(_ < _, _, _)",
+                                        "min(_, _)",
+                                        "max(_, _)",
+                                        "clamp(_, _, _)",
+                                        "pow(_, _)",
+                                        "pow(_, 2)",
+                                        "sin(_)",
+                                        "cos(_)",
+                                        "erf(_)",
+                                        "floor(_)",
+                                        "round(_)",
+                                        "relu(_)",
+                                        "gelu(_)",
+                                        "silu(_)",
+                                        "sigmoid(_)",
+                                        "tanh(_)",
+                                        "exp(_)",
+                                        "log(abs(_))",
+                                        "sqrt(_)",
+                                        "rsqrt(abs(_))"};
+    static const char *const numbers[] = {"s0", "s7", "0.1", "3", "1e3"};
+    int input = (int)draw_below(&state, 8);
+    if (depth == 0 && problem_has(p, input))
+        text_add(formula, "x%d", input);
+    else if (depth == 0)
+        text_add(formula, "%s", ONE_OF(numbers));
+    for (const char *c = depth > 0 ? ONE_OF(forms) : ""; *c; c++) {
+        if (*c == '_')
+            draw_term(p, (int)draw_below(&state, depth), formula);
+        else
+            text_add(formula, "%c", *c);
+    }
+}
+
+// Without types, which is for sharing programs, all formulas are one.
+static bool draw_formula(problem *p) {
+    text formula = format("%s", draws_types ? "" : "y0 = x0 - x1");
+    p->present &= draws_types ? ~0U : BIT(0) | BIT(1) | BIT(p->op->primary);
+    for (EACH_PRESENT(t, p)) {
+        if (!draws_types || !problem_writes(p, t))
+            continue;
+        text_add(&formula, "%s = ", p->op->tensors[t].name);
+        draw_term(p, 4, &formula);
+        text_add(&formula, "; ");
+    }
+    return problem_set_text(p, formula.chars, (size_t)formula.length) == OCELLUS_OK;
+}
+
 // Most draws break one of the operator's rules, and are thrown away.
 static bool draw_problem(const descriptor *op, problem *p) {
     problem_start(p, op, op->defaults);
     draw_scalars(p);
+    p->text[0] = op->text.name ? ' ' : '\0'; // Until the tensors are known.
+    p->text[1] = '\0';
     if (is_convolution(p))
         draw_layer(p);
     if (!draw_tensor(p, op->primary))
@@ -235,6 +326,8 @@ static bool draw_problem(const descriptor *op, problem *p) {
     for (EACH_TENSOR(t, op))
         if (op->tensors[t].shape && !(op->tensors[t].optional && one_in(3)) && !draw_tensor(p, t))
             return false;
+    if (op->text.name && !draw_formula(p))
+        return false;
     draw_aliases(p);
     return problem_prepare(p) == OCELLUS_OK && p->operations < 2e6;
 }
