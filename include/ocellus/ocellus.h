@@ -29,5 +29,6 @@
 #include <ocellus/reduction.h>
 #include <ocellus/sequences.h>
 #include <ocellus/tensor.h>
+#include <ocellus/training.h>
 
 #endif

@@ -236,7 +236,8 @@ void launch_finish_parts(plan *out, int team, int width, int64_t length, bool st
     enum { SUMMARY_BYTES = SUMMARY_FLOATS * sizeof(float) };
     const problem *p = out->problem;
     int64_t parts = p->layout.rows * (p->layout.columns / length);
-    bool writes_elements = p->op->tensors[main_output(p->op)].shape == &primary_shape;
+    int output = main_output(p->op);
+    bool writes_elements = problem_has(p, output) && p->op->tensors[output].shape == &primary_shape;
     out->launches[out->launch_count - 1].keeps_inputs = true;
     launch_teams(out, "finish_parts", writes_elements ? parts : p->layout.rows, team, width, length,
                  streaming);

@@ -1,0 +1,3 @@
+// Attention's gradient. Every kernel computes the weights again from the logsumexp, and none stores
+// a score in global memory.
+#include "cl/ops/attention_backward/plain.cl"
