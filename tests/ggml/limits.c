@@ -133,6 +133,8 @@ static struct ggml_tensor *add_layer(struct ggml_context *ctx, ggml_backend_t st
         fill(weights[i], i);
     struct ggml_tensor *h = ggml_mul(ctx, ggml_rms_norm(ctx, x, 1e-5F), weights[0]);
     h = ggml_swiglu_split(ctx, ggml_mul_mat(ctx, weights[1], h), ggml_mul_mat(ctx, weights[2], h));
+    // h is still needed, so the softmax takes the place of its mask.
+    h = ggml_add(ctx, h, ggml_soft_max_ext(ctx, h, ggml_add(ctx, x, x), 3, 0));
     return ggml_add(ctx, x, ggml_mul_mat(ctx, weights[3], h));
 }
 

@@ -18,15 +18,15 @@
 typedef struct device {
     struct ggml_backend_device handle;
     struct ggml_backend_buffer_type buffer_type;
+    ocellus_device_info info;
     char name[24];
     int index;
-    ocellus_device_info info;
-    bool shares_host_memory;
     enum ggml_backend_dev_type type;
+    bool shares_host_memory;
 
     // One context serves all of the device's buffers and streams, and lives as long as any does.
-    ocellus_context *ctx;
     int users;
+    ocellus_context *ctx;
     size_t bytes_taken;
 } device;
 

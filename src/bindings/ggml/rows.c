@@ -33,22 +33,30 @@ bool soft_max_is_claimed(const ggml_tensor *node) {
     return node->type == GGML_TYPE_F32 && node->src[0]->type == GGML_TYPE_F32;
 }
 
-// y = softmax(scale * x + mask). The mask may have more rows than x.
-ocellus_status soft_max_compute(ocellus_context *ctx, const ggml_tensor *node) {
+// y = scale * x + mask. ggml may have put y in the place of either, and the mask may have more
+// rows.
+static ocellus_status prepare_scores(ocellus_context *ctx, const ggml_tensor *node, double scale) {
+    const ggml_tensor *x = node->src[0];
     const ggml_tensor *mask = node->src[1];
-    double scale = ggml_get_op_params_f32(node, 0);
-    ocellus_tensor x = view_of(node->src[0]);
     ocellus_tensor y = view_of(node);
-    if (mask ? !is_same_memory(node->src[0], node) : scale != 1) {
-        TRY(apply_update(ctx, 0, y, scale, x, 0));
-        x = y;
-        scale = 1;
-    }
-    if (mask) {
-        ocellus_tensor tile = view_of(mask);
-        tile.shape[2] = node->ne[1];
-        TRY(apply_update(ctx, scale, view_tiled(y, &tile), 1, view_tiled(tile, &tile), 0));
-    }
+    if (!mask)
+        return apply_update(ctx, 0, y, scale, view_of(x), 0);
+    if (is_same_memory(mask, node))
+        return apply_update(ctx, 1, y, scale, view_of(x), 0);
+    if (!is_same_memory(x, node))
+        TRY(apply_update(ctx, 0, y, 1, view_of(x), 0));
+    ocellus_tensor tile = view_of(mask);
+    tile.shape[2] = node->ne[1];
+    return apply_update(ctx, scale, view_tiled(y, &tile), 1, view_tiled(tile, &tile), 0);
+}
+
+ocellus_status soft_max_compute(ocellus_context *ctx, const ggml_tensor *node) {
+    double scale = ggml_get_op_params_f32(node, 0);
+    bool has_terms = node->src[1] || scale != 1;
+    if (has_terms)
+        TRY(prepare_scores(ctx, node, scale));
+    ocellus_tensor x = view_of(has_terms ? node : node->src[0]);
+    ocellus_tensor y = view_of(node);
     ocellus_softmax_args args = OCELLUS_SOFTMAX_INIT;
     args.x = &x;
     args.y = &y;
