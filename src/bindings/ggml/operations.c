@@ -43,6 +43,9 @@ static const operation operations[GGML_OP_COUNT] = {
     OPERATION(SUM, 1, 0, is_of_one_float_type, reduce_compute),
     OPERATION(SUM_ROWS, 1, 0, is_of_one_float_type, reduce_compute),
     OPERATION(MEAN, 1, 0, is_of_one_float_type, reduce_compute),
+    OPERATION(CUMSUM, 1, 0, is_of_one_float_type, cumsum_compute),
+    OPERATION(ARGSORT, 1, 1, sort_is_claimed, sort_compute),
+    OPERATION(TOP_K, 1, 0, sort_is_claimed, sort_compute),
 
     OPERATION(MUL_MAT, 2, 4, mul_mat_is_claimed, mul_mat_compute),
     OPERATION(FLASH_ATTN_EXT, 4, 5, attention_is_claimed, attention_compute),

@@ -72,3 +72,27 @@ ocellus_status reduce_compute(ocellus_context *ctx, const ggml_tensor *node) {
     args.function = node->op == GGML_OP_MEAN ? OCELLUS_REDUCE_MEAN : OCELLUS_REDUCE_SUM;
     return ocellus_reduce(ctx, &args);
 }
+
+ocellus_status cumsum_compute(ocellus_context *ctx, const ggml_tensor *node) {
+    ocellus_tensor x = view_of(node->src[0]);
+    ocellus_tensor y = view_of(node);
+    ocellus_cumulative_sum_args args = OCELLUS_CUMULATIVE_SUM_INIT;
+    args.x = &x;
+    args.y = &y;
+    return ocellus_cumulative_sum(ctx, &args);
+}
+
+bool sort_is_claimed(const ggml_tensor *node) {
+    return is_float(node->src[0]);
+}
+
+ocellus_status sort_compute(ocellus_context *ctx, const ggml_tensor *node) {
+    ocellus_tensor x = view_of(node->src[0]);
+    ocellus_tensor indices = view_of(node);
+    ocellus_top_k_args args = OCELLUS_TOP_K_INIT;
+    args.x = &x;
+    args.indices = &indices;
+    args.smallest =
+        node->op == GGML_OP_ARGSORT && ggml_get_op_params_i32(node, 0) == GGML_SORT_ORDER_ASC;
+    return ocellus_top_k(ctx, &args);
+}

@@ -1,4 +1,4 @@
-// ggml's operations along rows: norms, softmax and sums.
+// ggml's operations along rows: norms, softmax, sums and sorting.
 #pragma once
 
 #include "views.h"
@@ -14,3 +14,7 @@ bool soft_max_is_claimed(const ggml_tensor *node);
 ocellus_status soft_max_compute(ocellus_context *ctx, const ggml_tensor *node);
 
 ocellus_status reduce_compute(ocellus_context *ctx, const ggml_tensor *node);
+ocellus_status cumsum_compute(ocellus_context *ctx, const ggml_tensor *node);
+
+bool sort_is_claimed(const ggml_tensor *node);
+ocellus_status sort_compute(ocellus_context *ctx, const ggml_tensor *node);

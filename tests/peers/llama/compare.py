@@ -112,7 +112,7 @@ def main():
     add("--prompts", default="128,512", help="the lengths of prompts; 0 for none")
     add("--tokens", type=int, default=64, help="the tokens to generate")
     add("--rounds", type=int, default=3, help="0 skips the timings")
-    add("--chunks", type=int, default=4, help="of 512 tokens, for the perplexity; 0 skips it")
+    add("--chunks", type=int, default=6, help="of 512 tokens, for the perplexity; 0 skips it")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both, and PoCL")
     add("--flash-attention", choices=["auto", "on", "off"], default="auto", help="for both")
     add("--device", default="Ocellus0", help="as llama-bench --list-devices names it")
