@@ -15,7 +15,7 @@ INLINE VECTOR(ulong) to_turns(floats radians) {
     VECTOR(ulong) mantissa = convert(ulong, (as_uints(radians) & 0x7FFFFFU) | 0x800000U);
     VECTOR(ulong)
     turns = (mantissa * (per_radian >> 32) << 8) + (mantissa * (per_radian & 0xFFFFFFFFUL) >> 24);
-    ints exponent = as_ints(as_uints(radians) >> 23 & 0xFFU) - 126;
+    ints exponent = as_ints((as_uints(radians) << 1) - (126U << 24)) >> 24;
     ints up = exponent > 0 ? exponent : (ints)(0);
     ints down = exponent > -63 ? up - exponent : (ints)(63);
     return turns << convert(ulong, up & 63) >> convert(ulong, down);
@@ -31,7 +31,7 @@ INLINE rotation rotation_by(long count, floats radians) {
     phase = as_ints(radians) < 0 ? -phase : phase;
     uints quarters = (phase + 0x20000000U) >> 30;
     floats rest = convert(float, as_ints(phase - (quarters << 30))) * (M_PI_F * 0x1p-31F);
-    floats square = if_finite(radians, rest * rest, NAN);
+    floats square = rest * rest + (radians - radians); // NaN, unless they are finite.
     floats cosine = POLYNOMIAL(square, cosine_terms);
     floats sine = rest * POLYNOMIAL(square, sine_terms);
     ints swaps = (quarters & 1U) != 0U;

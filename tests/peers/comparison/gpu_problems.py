@@ -52,6 +52,15 @@ PROMPTS = [
     "attention q=f16:16x12x1024x64 k=16x12x1024x64 v=16x12x1024x64 causal=1 precision=relaxed",
     "attention q=f16:4x16x2048x128 k=4x16x2048x128 v=4x16x2048x128 precision=relaxed",
 ]
+SEQUENCES = [
+    "rotary x=f16:32768x32x128 positions=32768x1 frequencies=64",
+    "scatter y=f16:131072x1024 indices=i64:65536 x=f32",
+    "scatter y=f32:50257x768 indices=i64:65536 add=1",
+    "top_k x=f32:768x151936 values=768x50 indices=i64:768x50",
+    "top_k x=f32:64x151936 values=64x151936 indices=i64:64x151936",
+    "cumulative_sum x=f32:67108864",
+    "cumulative_sum x=f32:65536x1024",
+]
 F32_CUBE = "matmul a=f32:4096x4096 b=4096x4096"
 F16_CUBE = "matmul a=f16:4096x4096 b=4096x4096"
 
@@ -66,4 +75,5 @@ GPU_FAMILIES = [
     Family("f16 matmul", {"PyTorch": 0.5}, [F16_CUBE], []),
     Family("f16 matmul, relaxed", {"PyTorch": 0.5}, [f"{F16_CUBE} precision=relaxed"], []),
     Family("f16 prompt attention", {"PyTorch": 0.4}, PROMPTS, []),
+    Family("Sequences", {"PyTorch": 1}, SEQUENCES, []),
 ]

@@ -13,6 +13,15 @@ def fill_inputs(operator, scalars, inputs):
         inputs["x"].abs_().add_(0.01)
     if "running_variance" in inputs:
         inputs["running_variance"].abs_().add_(0.5)
+    if operator == "rotary":
+        positions, frequencies = inputs["positions"], inputs["frequencies"]
+        positions.copy_(torch.arange(positions.numel()).view(positions.shape))
+        frequencies.copy_(10000 ** -(torch.arange(len(frequencies)) / len(frequencies)))
+    if operator == "scatter":
+        # PyTorch leaves open which of two equal indices wins, so only those that add may repeat.
+        rows, count = len(inputs["y"]), len(inputs["indices"])
+        drawn = torch.randint(rows, (count,)) if scalars["add"] else torch.randperm(rows)[:count]
+        inputs["indices"].copy_(drawn)
     if operator == "softmax_backward":
         inputs["y"].copy_(inputs["y"].softmax(scalars["axis"]))
     if "rstd" in inputs:

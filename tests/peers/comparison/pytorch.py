@@ -183,6 +183,51 @@ def attention(q, k, v, causal, **_):
     yield one("y", attend)
 
 
+def rotary(x, positions, frequencies, interleaved, **_):
+    """For whole heads. Its sines are made beforehand, as a model keeps them for all its layers."""
+    angles = positions[..., None].double() * frequencies.double()
+    if interleaved:
+        turns = torch.polar(torch.ones_like(angles), angles).to(torch.complex64)
+
+        def rotate():
+            pairs = torch.view_as_complex(x.float().unflatten(-1, (-1, 2)))
+            return torch.view_as_real(pairs * turns).flatten(-2).to(x.dtype)
+    else:
+        cosine, sine = angles.cos().to(x.dtype), angles.sin().to(x.dtype)
+
+        def rotate():
+            y = torch.empty_like(x)
+            (a, b), (first, second) = x.chunk(2, -1), y.chunk(2, -1)
+            torch.mul(a, cosine, out=first).addcmul_(b, sine, value=-1)
+            torch.mul(b, cosine, out=second).addcmul_(a, sine)
+            return y
+
+    yield one("y", rotate)
+
+
+def scatter(x, indices, y, add):
+    # Each way gets its own y, since they all change it.
+    first, second = y, y.clone()
+    if add:
+        yield one("y", lambda: first.index_add_(0, indices, x))
+    else:
+        yield one("y", lambda: first.index_copy_(0, indices, x.to(y.dtype)))
+        yield one("y", lambda: second.index_put_((indices,), x.to(y.dtype)))
+
+
+def top_k(x, values, indices, axis, smallest):
+    k, out = values.shape[axis], (values, indices)
+    if k == x.shape[axis]:
+        options = {"dim": axis, "descending": not smallest, "stable": True}
+        yield named("values indices", lambda: torch.sort(x, **options, out=out))
+    else:  # It leaves open which of two equal elements comes first.
+        yield named("values", lambda: torch.topk(x, k, axis, not smallest, out=out))
+
+
+def cumulative_sum(x, y, axis):
+    yield one("y", lambda: torch.cumsum(x, axis, out=y))
+
+
 def convolution_fields(stride, padding_before, dilation, **_):
     """For two spatial axes, each padded alike at both ends."""
     return stride[:2], padding_before[:2], dilation[:2]
