@@ -39,14 +39,14 @@ INLINE index row_in(global const long *order, index place) {
     return order ? (index)order[place] : place;
 }
 
-// The same parts, of the sum of all rows at these places that have the target.
+// The same parts, of the sum of all rows at these places that have the target. The last one has.
 INLINE void add_rows(cursor origin, long target, global const long *order, range places, index part,
                      index parts) {
-    cursor row = at_target(origin, 0, target);
+    cursor row = at_target(origin, row_in(order, places.end - 1), target);
     for (index column = part * WIDTH; column < column_count(row); column += parts * WIDTH) {
-        floats total = load(at_vector(row, column), Y);
+        floats total = load(at_vector(row, column), Y) + load(at_vector(row, column), X);
         floats excess = 0;
-        for (index place = places.begin; place < places.end; place++) {
+        for (index place = places.begin; place < places.end - 1; place++) {
             index term = row_in(order, place);
             if (target_of(origin, term) == target)
                 add_compensated(&total, &excess, load(at_vector(at_row(origin, term), column), X));
@@ -68,13 +68,21 @@ INLINE ulong hash_of(long number) {
 #ifdef KERNEL_split_targets
 // For CPUs. Each row of y has one owner among a few work-items. Each of those reads all indices in
 // order and copies the rows that it owns, so the last wins without any comparing.
+// It lists its rows a batch at a time, since a branch on each row's owner could not be predicted.
 KERNEL(split_targets) {
+    enum { BATCH = 256 };
     cursor origin = ORIGIN;
-    for (index row = 0; row < row_count(origin); row++) {
-        long target = target_of(origin, row);
-        ulong owner = (hash_of(target >> split.run_bits) >> 32) * get_global_size(0) >> 32;
-        if (owner == get_global_id(0) && is_in_table(origin, target))
-            copy_row(at_target(origin, row, target), 0, 1);
+    for (index first = 0; first < row_count(origin); first += BATCH) {
+        index owned[BATCH];
+        int count = 0;
+        for (index row = first; row < min(first + BATCH, row_count(origin)); row++) {
+            long target = target_of(origin, row);
+            ulong owner = (hash_of(target >> split.run_bits) >> 32) * get_global_size(0) >> 32;
+            owned[count] = row;
+            count += (owner == get_global_id(0)) & is_in_table(origin, target);
+        }
+        for (int i = 0; i < count; i++)
+            copy_row(at_target(origin, owned[i], target_of(origin, owned[i])), 0, 1);
     }
 }
 #endif

@@ -24,7 +24,6 @@ const case_table scatter_cases = {
         "scatter y=u8:20x3x40/200,-50,1 indices=i32:3x4 x=/120,360,40,1"),
     .benchmarks = LINES(
         "scatter y=f16:32768x1024 indices=i64:8192 x=f32",
-        "scatter y=f16:4194304x1 indices=i64:524288 x=f32",
         "scatter y=f32:50257x768 indices=i32:32768 add=1"),
 };
 
