@@ -1,3 +1,4 @@
+#include "runtime/problem/problem_text.h"
 #include "support/ways.h"
 
 #include <stdio.h>
@@ -86,6 +87,9 @@ TEST(outputs_may_swap_their_inputs) {
     set_values(&f, "x1", "2");
     expect_every_way(&f, "y0", "2", 0);
     expect_values(&f, "y1", "1", 0);
+    REFUSED(problem_parse("expression y0=9 x0=y0 y1=x0 formula=\"y0 = 1; y1 = 2\"", catalog_ops,
+                          &f.call),
+            "y0 and y1 are both the same view as x0");
 }
 
 static text options_of(const char *line) {

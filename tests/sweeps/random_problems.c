@@ -229,13 +229,15 @@ static void draw_scalars(problem *p) {
 }
 
 static void draw_aliases(problem *p) {
+    unsigned taken = 0;
     for (EACH_PRESENT(t, p)) {
         unsigned may_be = p->op->tensors[t].may_be;
         if (!may_be || !one_in(4))
             continue;
         int input = one_in(2) ? __builtin_ctz(may_be) : 31 - __builtin_clz(may_be);
-        if (!problem_has(p, input))
+        if (!problem_has(p, input) || (taken & BIT(input)))
             continue;
+        taken |= BIT(input);
         if (t == p->op->primary)
             p->tensors[input] = p->tensors[t];
         else

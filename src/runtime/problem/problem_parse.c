@@ -234,6 +234,10 @@ static ocellus_status read_same_view(problem *p, int t, int other) {
     if (!problem_has(p, other))
         return INVALID("%s is the same view as %s, which is not described", fields[t].name,
                        fields[other].name);
+    for (EACH_PRESENT(earlier, p))
+        if (p->same_as[earlier] & BIT(input))
+            return INVALID("%s and %s are both the same view as %s, but outputs must not overlap",
+                           fields[earlier].name, fields[output].name, fields[input].name);
     p->tensors[t] = p->tensors[other];
     p->present |= BIT(t);
     p->same_as[output] |= BIT(input);
