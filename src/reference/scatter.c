@@ -50,7 +50,7 @@ static void compute(const reference_call *call) {
     int64_t count = host_count(indices);
     if (host_count(y) == 0)
         return;
-    int64_t *links = malloc((size_t)(rows + count) * sizeof *links);
+    int64_t *links = calloc((size_t)(rows + count), sizeof *links);
     if (!links)
         abort();
     source_lists sources = {links, links + rows};

@@ -89,12 +89,12 @@ TEST_LOOP(the_cost_of_a_scatter_follows_x, 2) {
     target on = _i ? gpu_target() : cpu_target();
     guess_for("scatter y=f16:1000000x1024 indices=i64:512 x=f32", on);
     ck_assert(steps.launch_count == 1 && steps.scratch_bytes == 0);
-    ck_assert_int_le(steps.launches[0].items, 512 * 1024);
+    ck_assert_int_le(steps.launches[0].items, INT64_C(512) * 1024);
     for (int add = 0; add < 2; add++) {
         guess_for(format("scatter y=f16:100000000x1 indices=i64:100000 x=f32 add=%d", add).chars,
                   on);
         ck_assert_str_ne(steps.choice.variant->name, "group_per_row");
-        ck_assert_int_le(steps.scratch_bytes, 32 * 100000);
+        ck_assert_int_le(steps.scratch_bytes, INT64_C(32) * 100000);
     }
 }
 
@@ -266,7 +266,10 @@ enum { SEQUENCES = 3, CAPACITY = 6, HEADS = 2, DEPTH = 16, TOKEN = HEADS * DEPTH
 
 // A stand-in for a layer's projection, which here gives q, k and v alike.
 static float feature(int sequence, int position, int i) {
-    return (float)(scramble((uint64_t)((sequence * CAPACITY + position) * TOKEN + i)) % 64) / 32 -
+    return (float)(scramble(((uint64_t)sequence * CAPACITY + (uint64_t)position) * TOKEN +
+                            (uint64_t)i) %
+                   64) /
+               32 -
            1;
 }
 
@@ -304,7 +307,7 @@ static ocellus_tensor by_head(const ocellus_tensor *by_token) {
 
 static ocellus_tensor by_slot(const ocellus_tensor *cache) {
     ocellus_tensor view;
-    MUST(ocellus_tensor_reshape(cache, SHAPE(SEQUENCES * CAPACITY, HEADS, DEPTH), &view));
+    MUST(ocellus_tensor_reshape(cache, SHAPE(-1, HEADS, DEPTH), &view));
     return view;
 }
 

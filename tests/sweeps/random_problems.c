@@ -115,14 +115,18 @@ static ocellus_tensor shape_in_layer(const problem *p, const char *name) {
                                                                         : 0];
 }
 
-// top_k's outputs have few elements along its axis, or any number, or all.
+// Few, or any number, or the most.
+static int64_t draw_up_to(int64_t most) {
+    return one_in(3) ? most : draw_below(&state, (one_in(2) ? smaller(most, 16) : most) + 1);
+}
+
+// top_k's outputs agree, and have k elements along its axis.
 static void draw_kept_shape(const problem *p, int t, ocellus_tensor *like) {
     int axis = (int)p->scalars[0] + (p->scalars[0] < 0 ? like->rank : 0);
     if (problem_has(p, t - 1) && t - 1 != p->op->primary)
         *like = p->tensors[t - 1];
-    else if (axis >= 0 && axis < like->rank && !one_in(3))
-        like->shape[axis] =
-            draw_below(&state, smaller(like->shape[axis], one_in(2) ? 16 : MOST_ELEMENTS) + 1);
+    else if (axis >= 0 && axis < like->rank)
+        like->shape[axis] = draw_up_to(like->shape[axis]);
 }
 
 // The shape of a tensor that has no rule, from the primary tensor's. It has a fair chance of
@@ -134,8 +138,7 @@ static void draw_free_shape(const problem *p, int t, ocellus_tensor *like) {
     } else if (is_operator(p, "top_k")) {
         draw_kept_shape(p, t, like);
     } else if (is_operator(p, "rotary")) {
-        int64_t pairs = one_in(2) ? *last / 2 : draw_below(&state, *last / 2 + 1);
-        *like = (ocellus_tensor){.rank = 1, .shape = {pairs}};
+        *like = (ocellus_tensor){.rank = 1, .shape = {draw_up_to(*last / 2)}};
     } else if (is_operator(p, "reduce") || is_operator(p, "matmul")) {
         int64_t depth = *last;
         for (int axis = 0; axis < like->rank; axis++)
