@@ -15,12 +15,13 @@ INLINE void start_hidden_ends(local int *hidden) {
 // Whether the mask shows a key to any of some queries from the cursor's on.
 INLINE bool is_shown(cursor at, int rows, index key) {
     enum { BATCH = 8 }; // Loads that are in flight together.
+    global const char *column = at_key(at, MASK, key);
+    index step = stride_of(at, MASK, INNER_ROW);
     bool shows = false;
     NO_UNROLL
     for (int top = 0; top < rows && !shows; top += BATCH) {
         EACH(r, BATCH) {
-            index place = min(top + r, rows - 1) * stride_of(at, MASK, INNER_ROW);
-            float mask = load_scalar(MASK, at_key(at, MASK, key), place);
+            float mask = load_scalar(MASK, column, min(top + r, rows - 1) * step);
             shows |= any_lane(apply_mask(0, (floats)(mask)) != -INFINITY);
         }
     }

@@ -86,8 +86,8 @@ INLINE range score_block(cursor at, query *each, index first, int count) {
             multiply_key(at, each, first + min(j + lane, count - 1), products + lane);
         NO_UNROLL
         for (int q = 0; q < QUERIES; q++)
-            each[q].weights[j / WIDTH] =
-                add_bias(capped(at, sum_each(products + q * WIDTH)), each[q].weights[j / WIDTH]);
+            each[q].weights[j / WIDTH] = add_bias(
+                capped(at.scalars, sum_each(products + q * WIDTH)), each[q].weights[j / WIDTH]);
     }
     return visible;
 }

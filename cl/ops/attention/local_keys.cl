@@ -61,19 +61,17 @@ COLLECTIVE void score_keys(band queries, range keys, workspace in, vector_sums *
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
-        scores[v][r] =
-            capped(queries.top, (totals[v][r] + scores[v][r]) * (HAS_MATRIX_UNIT ? scale : 1));
+        scores[v][r] = capped(queries.top.scalars,
+                              (totals[v][r] + scores[v][r]) * (HAS_MATRIX_UNIT ? scale : 1));
     }
 }
 
 // The mask of a vector of keys. Rows and keys past the tile's end get those of the last.
-INLINE floats load_mask(band queries, int row, range keys, int column) {
-    cursor at = queries.top;
-    index key = min(keys.begin + column, keys.end - 1);
-    index step = stride_of(at, MASK, KEY_SLOT);
-    index place = min(row, queries.rows - 1) * stride_of(at, MASK, INNER_ROW) + key * step;
-    bits stored = gather(size_of(MASK), ahead(at.row[MASK], MASK, place), step,
-                         (int)min(keys.end - key, (index)WIDTH));
+INLINE floats load_mask(operand mask, int row, int column) {
+    index key = min((index)column, mask.depth - 1);
+    index place = min((index)row, mask.lines - 1) * mask.line_step + key * mask.depth_step;
+    bits stored = gather(size_of(MASK), ahead(mask.start, MASK, place), mask.depth_step,
+                         (int)min(mask.depth - key, (index)WIDTH));
     return decode_or_convert(MASK, stored);
 }
 
@@ -81,10 +79,16 @@ INLINE floats load_mask(band queries, int row, range keys, int column) {
 // each query sees one more key than the one before. The comparisons are arranged so that nothing
 // need be kept in registers for each row.
 INLINE void hide_keys(band queries, index first_sees, range keys, vector_sums *scores) {
-    if (has(queries.top, MASK)) {
+    cursor at = queries.top;
+    if (has(at, MASK)) {
+        operand mask = {MASK,
+                        at_key(at, MASK, keys.begin),
+                        stride_of(at, MASK, INNER_ROW),
+                        stride_of(at, MASK, KEY_SLOT),
+                        queries.rows,
+                        keys.end - keys.begin};
         EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
-            scores[v][r] =
-                apply_mask(scores[v][r], load_mask(queries, row_of(r), keys, column_of(v)));
+            scores[v][r] = apply_mask(scores[v][r], load_mask(mask, row_of(r), column_of(v)));
         }
     }
     int present = (int)(keys.end - keys.begin);
@@ -285,7 +289,13 @@ KERNEL(local_keys) {
         store_weights(scores, in.weights, &rows);
         add_values(v, keys.begin, held, in, sums, totals);
     }
-    finish_queries(band_at(ORIGIN, kept_task / parts, TILE_HEIGHT), kept_task % parts, parts, &rows,
-                   sums, totals, centers, (local float *)memory);
+#if HAS_MATRIX_UNIT
+    // Finding the outputs again frees their registers in the loop. Plain arithmetic can do without
+    // that, and Mesa 22 would take twice as long to compile it.
+    task = kept_task;
+    queries = band_at(ORIGIN, task / parts, TILE_HEIGHT);
+#endif
+    finish_queries(queries, task % parts, parts, &rows, sums, totals, centers,
+                   (local float *)memory);
 }
 #endif

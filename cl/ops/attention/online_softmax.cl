@@ -46,9 +46,8 @@ INLINE index keys_seen(cursor at, index query) {
     return key_length(at) - keys_to_come(at, query);
 }
 
-INLINE floats capped(cursor at, floats scores) {
-    return CAPS_SCORES ? at.scalars->softcap * function_of(scores * at.scalars->inverse_softcap)
-                       : scores;
+INLINE floats capped(const kernel_scalars *given, floats scores) {
+    return CAPS_SCORES ? given->softcap * function_of(scores * given->inverse_softcap) : scores;
 }
 
 // A hidden key's score is replaced, not added to, since it may be NaN.
@@ -64,7 +63,7 @@ INLINE floats apply_mask(floats scores, floats mask) {
 
 #if WIDTH == 1
 INLINE float cap_and_mask(cursor at, index key, float score) {
-    score = capped(at, score);
+    score = capped(at.scalars, score);
     return has(at, MASK) ? apply_mask(score, load_scalar(MASK, at_key(at, MASK, key), 0)) : score;
 }
 #endif

@@ -235,7 +235,7 @@ KERNEL(query_tiles) {
             multiply_tile(K, rows_from(keys, j), panel, scores + j * TILE_VECTORS, false,
                           CHAIN_LENGTH(DEPTH));
         for (int i = 0; i < (CAPS_SCORES ? count * TILE_VECTORS : 0); i++)
-            scores[i] = capped(at, scores[i]);
+            scores[i] = capped(at.scalars, scores[i]);
         bool meets_diagonal = first + count > seen_by_top;
         if (block.is_masked)
             mask_scores(queries, first, count, scores);
