@@ -101,7 +101,7 @@ TEST(relaxed_precision_keeps_the_range_of_f32) {
 // are all of the result.
 TEST(small_weights_survive_in_f16) {
     fixture f = fixture_of("attention q=f16:1x1x70x32 k=1x1x90x32 v=1x1x90x32 mask=f32:90 "
-                           "precision=relaxed");
+                           "key_lengths logsumexp precision=relaxed");
     set_values(&f, "q", "0");
     for (int key = 0; key < 90; key++)
         host_set(before(&f, "mask"), key, key == 0 ? 0 : -15);

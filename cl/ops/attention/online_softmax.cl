@@ -46,8 +46,15 @@ INLINE index keys_seen(cursor at, index query) {
     return key_length(at) - keys_to_come(at, query);
 }
 
+// function_of would bring a copy of every function for each of a tile's scores, which Mesa 22 is
+// slow to drop.
 INLINE floats capped(const kernel_scalars *given, floats scores) {
-    return CAPS_SCORES ? given->softcap * function_of(scores * given->inverse_softcap) : scores;
+#if CAPS_SCORES
+    floats x = scores * given->inverse_softcap;
+    return given->softcap * hyperbolic_tangent(x, scaled_tail(-2 * fabs(x)));
+#else
+    return scores;
+#endif
 }
 
 // A hidden key's score is replaced, not added to, since it may be NaN.
