@@ -14,7 +14,7 @@ trap 'rm -rf "$folder"' EXIT
 unset OCELLUS_DEVICE
 check=("$build/bin/ocellus-autotune" check)
 reason_to_skip='^$'
-turns=4 # Successive shares of the tests take turns at the operators.
+turns=8 # Successive shares of the tests take turns at the operators.
 
 fetch_from_conda() {
     [[ -d $prefix ]] ||
@@ -60,7 +60,7 @@ rusticl-bookworm | rusticl-trixie)
         # Without AVX-512, LLVM takes 15 s for a kernel of this Mesa, and with these a quarter of
         # that. They change only the back end, which no GPU shares.
         export GALLIVM_PERF=nopt LP_NATIVE_VECTOR_WIDTH=128
-        turns=8
+        turns=16
     fi
     [[ ${TEST_SHARE-} != all ]] || set -- "$@" --foreign-variants
     ;;

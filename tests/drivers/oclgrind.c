@@ -89,7 +89,7 @@ static bool repeats_a_run(const candidate *c) {
 
 TEST_LOOP(no_kernel_of_any_variant_is_reported, CATALOG_SIZE) {
     start_simulator();
-    if (!has_turn(_i, 4)) // All operators would take eight minutes.
+    if (!has_turn(_i, 8)) // All operators would take a quarter of an hour.
         return;
     // It miscomputes what the optimizer makes of these samplers' lane masks.
     if (catalog[_i].op->source && strstr(catalog[_i].op->source->code, "draw_gamma"))

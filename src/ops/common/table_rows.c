@@ -9,6 +9,8 @@ static void derive_rows(const problem *p, ocellus_tensor *expected) {
     *expected = p->tensors[INDICES];
     for (int axis = 1; axis < table->rank; axis++)
         expected->shape[expected->rank++] = table->shape[axis];
+    if (table->rank > 1) // Blocks are decoded.
+        expected->shape[expected->rank - 1] *= dtype_length(table->dtype);
 }
 
 const shape_rule table_rows_shape = {derive_rows, "for each of the indices a row of"};

@@ -15,6 +15,8 @@
 //               such a result gets a variable of its own.
 //   Mesa 25.0   may miscompile a loop with a constant count that copies a cursor. So the last
 //               loop of team_per_column counts the rows that exist.
+//   IGC 1.0     aborts on the arithmetic of cl/math/angles.cl in 64-bit vectors. So that goes a
+//               lane at a time.
 //   PoCL 3.1    may miscompile a loop with barriers whose body ends in a branch that only some
 //               work-items take. So such a body ends with another barrier.
 //   PoCL 3.1    may abort if a binary is taken while its kernel runs: see jit.h.

@@ -10,15 +10,16 @@
 #include <inttypes.h>
 
 // An estimate of the turns that a work-item's loops make, in four passes over its elements. A
-// plan's first launch covers its largest tensor. Later ones mostly combine what is in scratch, and
-// count only where a work-item has a row to itself.
+// plan's first launch covers its largest tensor but for a table. Later ones mostly combine what is
+// in scratch, and count only where a work-item has a row to itself.
 static int64_t loop_turns(const launch *step, bool is_first) {
     const problem *p = step->problem;
     if (!is_first)
         return step->items <= p->layout.rows ? 4 * p->layout.columns : 0;
     int64_t elements = 0;
     for (EACH_PRESENT(t, p))
-        elements = larger(elements, geometry_count(&p->tensors[t]));
+        if (!p->op->tensors[t].is_table)
+            elements = larger(elements, geometry_count(&p->tensors[t]));
     return 4 * (elements / larger(step->items, 1));
 }
 
