@@ -100,6 +100,8 @@ static factors factors_of(const inputs *in, int64_t row, int64_t key_row) {
     double excess = of_value.value - of_mean.value;
     expectation dweight = {excess, of_value.bound + of_mean.bound + ROUNDING * fabs(excess)};
     found.dscore = product(product(found.weight, slope), product(dweight, scale));
+    if (is_relaxed(in->call)) // The weight may have been rounded already.
+        found.dscore.bound += COARSE_ROUNDING * (fabs(found.dscore.value) + found.dscore.bound);
     return found;
 }
 

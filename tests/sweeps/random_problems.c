@@ -69,6 +69,10 @@ static bool is_convolution(const problem *p) {
     return strncmp(p->op->name, "convolution", strlen("convolution")) == 0;
 }
 
+static bool is_attention(const problem *p) {
+    return is_operator(p, "attention") || is_operator(p, "attention_backward");
+}
+
 // The shapes of x, the weight and y, which all of a convolution's free shapes are among.
 static ocellus_tensor layer[3];
 
@@ -148,11 +152,12 @@ static void draw_free_shape(const problem *p, int t, ocellus_tensor *like) {
                 like->shape[axis] = depth;
             else if (axis == like->rank - 1 || problem_primary(p)->shape[axis] == 1)
                 like->shape[axis] = draw_length();
-    } else if (is_operator(p, "attention") && t == 1) {
+    } else if (is_attention(p) && t == 1) {
+        like->shape[0] = one_in(3) ? 1 : like->shape[0];
         like->shape[1] = larger(like->shape[1] / (1 + draw_below(&state, 4)), 1);
         like->shape[2] = draw_length();
     } else {
-        *like = is_operator(p, "attention") ? p->tensors[t - 1] : *like;
+        *like = is_attention(p) ? p->tensors[t - 1] : *like;
         *last = draw_below(&state, 200);
     }
 }

@@ -11,3 +11,13 @@ enum { DY = LOGSUMEXP + 1, DQ, DK, DV };
 
 // The outer row axes, as distances from INNER_ROW.
 enum { SHARER_AXIS = 1, KEY_HEAD_AXIS, BATCH_AXIS };
+
+// Scratch holds floats, in regions and lines that are padded to this many.
+#define PADDED(floats) (((floats) + 15) / 16 * 16)
+
+// It starts with two for each query. Then come the partial sums of the gradients that are made in
+// parts, with a line for each part of each of their lines.
+#define STATISTICS_FLOATS(queries) PADDED(2 * (queries))
+
+// In key_blocks, the sums for dq are carried into a second copy after this many blocks of keys.
+enum { CARRY_BLOCKS = 64 };

@@ -89,7 +89,10 @@ INLINE index first_to_see(cursor reader, index key) {
     return max(key + 1 - keys_seen(reader, 0), (index)0);
 }
 
-// What a gradient's sums are multiplied by.
-INLINE float scale_of(cursor at, int gradient) {
-    return gradient == DV ? 1 : at.scalars->scale;
+// Stores the sums for a vector of a line, which may reach past its end.
+INLINE void store_gradient(cursor at, int gradient, index line, index column, floats sums) {
+    index step = lane_step(at, gradient);
+    store_run(gradient, line_start(at, gradient, line) + (long)(column * step) * size_of(gradient),
+              step, depth_of(at, gradient) - column,
+              gradient == DV ? sums : at.scalars->scale * sums);
 }

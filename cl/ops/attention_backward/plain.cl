@@ -43,12 +43,8 @@ INLINE void add_pair(cursor query, index key, int gradient, column_sums *sums) {
 }
 
 INLINE void store_sums(cursor at, int gradient, index line, const column_sums *sums) {
-    index step = stride_of(at, gradient, INNER_COLUMN);
     for (int i = 0; i < sums->count; i++)
-        store_run(gradient,
-                  line_start(at, gradient, line) +
-                      (long)((sums->first + i) * step) * size_of(gradient),
-                  1, 1, scale_of(at, gradient) * sums->total[i]);
+        store_gradient(at, gradient, line, sums->first + i, sums->total[i]);
 }
 
 INLINE void sum_for_query(cursor origin, index row, column_sums *sums) {

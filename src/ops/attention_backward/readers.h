@@ -22,4 +22,20 @@ static inline int64_t depth_of(const problem *p, int tensor) {
     return p->tensors[tensor].shape[DEPTH];
 }
 
+// The tiled variants leave a problem without scores to the plain one.
+static inline bool can_be_tiled(const problem *p) {
+    return fits_arrays(p) && p->layout.rows > 0 && key_count(p) > 0;
+}
+
+// The scratch that one part of these gradients takes, given as a BIT for each.
+int64_t part_bytes(const problem *p, unsigned gradients);
+
+// Adds the first launch of a tiled variant, and returns the scratch that its results take.
+int64_t summarize_queries(plan *out);
+
+// Has a launch cut the sums of these gradients into parts, and adds the launch that joins them. Any
+// other plan passes 1 part.
+void cut_into_parts(plan *out, launch *step, unsigned gradients, int64_t parts);
+
 extern const variant *const attention_backward_variants[];
+extern const variant local_gradients_variant, matrix_gradients_variant;
