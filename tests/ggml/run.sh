@@ -32,11 +32,11 @@ choose_cases() {
 # With a device named, test-backend-ops fails if that claims none of the cases.
 if [[ $share == all ]]; then
     build_llama native test-backend-ops
-    "$programs/test-backend-ops" -b Ocellus0 | grep -v 'not supported'
+    "$programs/test-backend-ops" -b "$(default_device)" | grep -v 'not supported'
 else
     build_llama plain test-backend-ops
-    cases=$("$programs/test-backend-ops" support -b Ocellus0 --output csv | choose_cases)
-    "$programs/test-backend-ops" -b Ocellus0 -o "$(paste -s -d , <<<"$cases")"
+    cases=$("$programs/test-backend-ops" support -b "$(default_device)" --output csv | choose_cases)
+    "$programs/test-backend-ops" -b "$(default_device)" -o "$(paste -s -d , <<<"$cases")"
 fi
 
 ggml=$llama/source/ggml

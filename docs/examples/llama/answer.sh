@@ -37,8 +37,11 @@ else
     model=$models/SmolLM2-Q8_0.gguf
 fi
 
-# Without a device llama.cpp would answer on its own CPU back end, and hardly mention it.
-devices=$("$programs/llama-completion" --list-devices)
-grep Ocellus <<<"$devices" >&2 || fail "llama.cpp found no OpenCL device"
+# Unless a device is named, llama.cpp does not load the back end, and answers on its own CPU code.
+if [[ ! " $* " =~ \ (--device|-dev)\  ]]; then
+    device=$(default_device) || fail "there is no OpenCL device to answer on"
+    echo "Answering on $device" >&2
+    set -- --device "$device" "$@"
+fi
 exec "$programs/llama-completion" --model "$model" --prompt "${prompts[0]}" --single-turn --jinja \
     --no-display-prompt --no-escape --ctx-size 4096 --predict 256 --log-verbosity 1 "$@" </dev/null

@@ -44,6 +44,12 @@ build_llama() {
     quietly cmake --build "$folder" --parallel "$(nproc)" --target "${@:2}"
 }
 
+# Prints ggml's name for the device that a context would take.
+default_device() {
+    "$root/build/bin/ocellus-autotune" devices |
+        awk '$2 == "default" { print "Ocellus" $1; found = 1 } END { exit !found }'
+}
+
 convert_smollm2() {
     [[ ! -e $models/SmolLM2-F16.gguf ]] || return 0
     echo "Installing llama.cpp's converter, and fetching SmolLM2-135M-Instruct" >&2
