@@ -7,7 +7,7 @@ cd "$source"
 # Only src/platform includes a system's own headers.
 standard='errno|float|inttypes|limits|math|stdarg|stdbool|stddef|stdint|stdio|stdlib|string'
 grep -rE '#include <' src autotune --exclude-dir=platform >"$folder/includes"
-if grep -vE "<(($standard|getopt|jansson)\.h|CL/.*|ocellus/.*)>" "$folder/includes"; then exit 1; fi
+if grep -vE "<(($standard|getopt|jansson|Python)\.h|CL/.*|ocellus/.*)>" "$folder/includes"; then exit 1; fi
 
 # A kernel's arguments have no implicit padding, which Mesa 22 gets wrong.
 find cl -name '*.h' -print0 | xargs -0 -I HEADER gcc -fsyntax-only -Wpadded -Werror -I. -Iinclude \
