@@ -19,7 +19,7 @@ enum { CODE_WORDS = SUB_BLOCK / 4 };
 INLINE int code_bits(int type) {
     if (type == OCELLUS_Q8_0 || type == OCELLUS_Q6_K)
         return type == OCELLUS_Q8_0 ? 8 : 6;
-    return 4 + ((type == OCELLUS_Q5_0) | (type == OCELLUS_Q5_1) | (type == OCELLUS_Q5_K));
+    return type == OCELLUS_Q5_0 || type == OCELLUS_Q5_1 || type == OCELLUS_Q5_K ? 5 : 4;
 }
 
 INLINE int zero_of(int type) {

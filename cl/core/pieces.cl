@@ -13,7 +13,7 @@ enum { LONGEST_PIECE = sizeof(piece) / sizeof(ushort) };
 
 // Blocks are decoded into pieces of f32.
 INLINE bool has_f32_pieces(int tensor) {
-    return (type_of(tensor) == OCELLUS_F32) | IS_BLOCK_TYPE(type_of(tensor));
+    return type_of(tensor) == OCELLUS_F32 || IS_BLOCK_TYPE(type_of(tensor));
 }
 
 INLINE int piece_length(int tensor) {

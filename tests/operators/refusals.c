@@ -156,7 +156,7 @@ static const refusal refusals[] = {
     {"matmul a=3x4 b=4x5", FIRST_EXTENT, "b", {3}, "but b must have a row for each column of a"},
     {MATMUL, FIRST_EXTENT, "c", {1}, "c has shape 1x3x5, but must have 2x3x5"},
     {MATMUL, TYPE, "b", {OCELLUS_F32}, "b is f32, but must be f16 when a is f16"},
-    {MATMUL, TYPE, "bias", {OCELLUS_BF16}, "bias is bf16, but must be f32 or f16 when b is f16"},
+    {MATMUL, TYPE, "bias", {OCELLUS_I32}, "bias is i32, but must be f32, f16 or bf16"},
     {MATMUL, SCALAR, "activation", {OCELLUS_UNARY_LOG}, "activation is 9, but must be one of none, relu,"},
     {MATMUL, INTO_FIRST_TENSOR, "c", {0}, "c overlaps a"},
     {CONVOLUTION, RANK, "x", {2}, "convolution: x has rank 2, but must have a batch, channels and one to three spatial axes"},

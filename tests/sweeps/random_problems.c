@@ -155,6 +155,7 @@ static void draw_free_shape(const problem *p, int t, ocellus_tensor *like) {
     } else if (is_attention(p) && t == 1) {
         like->shape[0] = one_in(3) ? 1 : like->shape[0];
         like->shape[1] = larger(like->shape[1] / (1 + draw_below(&state, 4)), 1);
+        like->shape[0] = one_in(4) ? 1 : like->shape[0];
         like->shape[2] = draw_length();
     } else {
         *like = is_attention(p) ? p->tensors[t - 1] : *like;

@@ -6,7 +6,7 @@
 // The operator defines LEFT_TENSOR, RIGHT_TENSOR, RUNS_ALONG_DEPTH(tensor), the type `operands` and
 // load_operand. The operands are its first two tensors, and their types decide the factors'.
 #define FACTOR_TYPE                                                                                \
-    ((type_of(0) == OCELLUS_F16) & (type_of(1) == OCELLUS_F16) ? OCELLUS_F16 : OCELLUS_BF16)
+    (type_of(0) == OCELLUS_F16 && type_of(1) == OCELLUS_F16 ? OCELLUS_F16 : OCELLUS_BF16)
 #define WIDEST_TILE TILE_WIDTH
 // Without a hint, NVIDIA's and AMD's compilers keep the kernel within 128 registers.
 #define UNROLL_LONE_STEPS
