@@ -289,12 +289,12 @@ KERNEL(local_keys) {
         store_weights(scores, in.weights, &rows);
         add_values(v, keys.begin, held, in, sums, totals);
     }
-#if HAS_MATRIX_UNIT
     // Finding the outputs again frees their registers in the loop. Plain arithmetic can do without
     // that, and Mesa 22 would take twice as long to compile it.
-    task = kept_task;
-    queries = band_at(ORIGIN, task / parts, TILE_HEIGHT);
-#endif
+    if (HAS_MATRIX_UNIT) {
+        task = kept_task;
+        queries = band_at(ORIGIN, task / parts, TILE_HEIGHT);
+    }
     finish_queries(queries, task % parts, parts, &rows, sums, totals, centers,
                    (local float *)memory);
 }
