@@ -2,7 +2,8 @@
 #include "ops/attention_backward/readers.h"
 #include "ops/families/local_tiles.h"
 
-enum { GROUP_SIZE, BLOCK_LINES, OWN_LINES, TILE_DEPTH };
+// The parameters. The last two are only for a matrix unit.
+enum { GROUP_SIZE, BLOCK_LINES, GROUPS_PER_UNIT, OWN_LINES, TILE_DEPTH };
 
 // Sets the tiling of the launch that makes these gradients. Returns whether their sums fit the
 // registers.
@@ -27,23 +28,21 @@ static int64_t local_bytes_of(const problem *p, const tiling *t) {
     return staged + tile_bytes(t, t->height, t->width) + 8 * larger(t->height, t->width);
 }
 
-// How many parts fill the device, as far as there are blocks for them and scratch allows.
-static int64_t count_parts(const plan *out, const tiling *t, unsigned gradients, int64_t tiles,
+// As many parts as are wanted, if each then has two blocks and scratch allows.
+static int64_t count_parts(const plan *out, const tiling *t, unsigned gradients, int64_t wanted,
                            int64_t taken) {
     const problem *p = out->problem;
     int64_t others = gradients == BIT(DQ) ? key_count(p) : p->layout.rows / key_head_count(p);
     int64_t affordable = (out->target->scratch_limit - taken) / part_bytes(p, gradients);
-    return larger(
-        smaller(smaller(2 * core_count(out->target) / tiles, affordable), others / (2 * t->width)),
-        1);
+    return larger(smaller(smaller(wanted, affordable), others / (2 * t->width)), 1);
 }
 
 static bool launch_pass(plan *out, const char *kernel, const tiling *t, unsigned gradients,
-                        int64_t taken) {
+                        int64_t wanted_groups, int64_t taken) {
     const problem *p = out->problem;
     int64_t tiles = gradients == BIT(DQ) ? count_tiles(p, t->height)
                                          : key_head_count(p) * divide_up(key_count(p), t->height);
-    int64_t parts = count_parts(out, t, gradients, tiles, taken);
+    int64_t parts = count_parts(out, t, gradients, divide_up(wanted_groups, tiles), taken);
     launch *step = launch_tiles(out, kernel, tiles * parts, t, p->scalars[PRECISION] != 0);
     launch_vectors(step, p, t->unit->lanes, INNER_COLUMN);
     launch_many_registers(step, out->target);
@@ -68,12 +67,13 @@ static bool plan_passes(plan *out, const char *kernel, const int *values, tiler 
     if (!can_be_tiled(out->problem))
         return false;
     int64_t taken = summarize_queries(out);
+    int64_t groups = values[GROUPS_PER_UNIT] * core_count(out->target);
     tiling t;
     bool are_joint = tile_for(out, values, BIT(DK) | BIT(DV), &t);
     const unsigned passes[] = {BIT(DQ), are_joint ? BIT(DK) | BIT(DV) : BIT(DK), BIT(DV)};
     for (int i = 0; i < (are_joint ? 2 : 3); i++)
         if (!tile_for(out, values, passes[i], &t) ||
-            !launch_pass(out, kernel, &t, passes[i], taken))
+            !launch_pass(out, kernel, &t, passes[i], groups, taken))
             return false;
     return true;
 }
@@ -98,8 +98,9 @@ static bool tile_for_lone_items(const plan *out, const int *values, unsigned gra
         fits = ITEM_LINES * sum_columns(p, t, gradients) / across <= most_results(out->target);
     }
     t->width = tiling_columns(t, values[BLOCK_LINES]);
-    // Steps are shorter if a work-item would hold more than two pieces of the next tile.
-    if (widest_sums(p, t) * t->depth > 2 * t->group_size * piece_length(p, Q) ||
+    // Steps are shorter if a work-item would hold too many pieces of the next tile.
+    int64_t most_pieces = most_results(out->target) >= 64 ? 2 : 1;
+    if (widest_sums(p, t) * t->depth > most_pieces * t->group_size * piece_length(p, Q) ||
         local_bytes_of(p, t) > out->target->local_bytes)
         t->depth = 8;
     return fits || gradients != (BIT(DK) | BIT(DV));
@@ -109,6 +110,7 @@ static bool suggest_local_tiles(const problem *p, const target *on, int64_t *val
     (void)p;
     values[GROUP_SIZE] = smaller(on->max_group_size, 256);
     values[BLOCK_LINES] = most_results(on) >= 64 ? 64 : 32;
+    values[GROUPS_PER_UNIT] = 2;
     return true;
 }
 
@@ -128,6 +130,7 @@ static bool suggest_matrix_tiles(const problem *p, const target *on, int64_t *va
     int64_t item_sums = on->vendor == NVIDIA ? 64 : 24;
     values[GROUP_SIZE] = smaller(on->max_group_size, 256);
     values[BLOCK_LINES] = 64;
+    values[GROUPS_PER_UNIT] = 2;
     values[OWN_LINES] =
         smaller(item_sums * values[GROUP_SIZE] / larger(key_depth(p) + p->layout.columns, 1), 64);
     values[TILE_DEPTH] = 32;
@@ -146,12 +149,15 @@ static const parameter own_lines = PARAMETER("own_lines", 16, 32, 64, 128);
 static const parameter tile_depth = PARAMETER("tile_depth", 16, 32, 64);
 
 const variant local_gradients_variant = {
-    "local_tiles", {&gpu_group_size_parameter, &block_lines}, suggest_local_tiles, plan_local_tiles,
+    "local_tiles",
+    {&gpu_group_size_parameter, &block_lines, &groups_per_unit_parameter},
+    suggest_local_tiles,
+    plan_local_tiles,
     FOR_GPUS,
 };
 const variant matrix_gradients_variant = {
     "matrix_tiles",
-    {&gpu_group_size_parameter, &block_lines, &own_lines, &tile_depth},
+    {&gpu_group_size_parameter, &block_lines, &groups_per_unit_parameter, &own_lines, &tile_depth},
     suggest_matrix_tiles,
     plan_matrix_tiles,
     FOR_GPUS,
