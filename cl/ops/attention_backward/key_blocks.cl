@@ -109,7 +109,7 @@ INLINE void weigh_panel(query_block *queries, index first_key, int left, int top
         float2 statistics = *statistics_of(at, i);
         int visible = min(queries->keys, queries->seen + i) - left;
         EACH(v, TILE_VECTORS) {
-            floats score = capped(at, scores[i * TILE_VECTORS + v]);
+            floats score = capped(at.scalars, scores[i * TILE_VECTORS + v]);
             floats excess =
                 (dweights[i * TILE_VECTORS + v] - statistics.y) * slope_of_cap(at, score);
             if (has(at, MASK))

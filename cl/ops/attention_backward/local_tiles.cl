@@ -202,7 +202,7 @@ COLLECTIVE void add_block_of_scores(score_block in, workspace space, gradient_su
     stage_statistics(in, space);
     multiply_lines(in, Q, K, in.top.scalars->scale, space, products);
     EACH_VECTOR_OF(v, CAPS_SCORES ? TILE_WIDTH : 0) EACH_ROW(r) {
-        products[v][r] = capped(in.top, products[v][r]);
+        products[v][r] = capped(in.top.scalars, products[v][r]);
         slopes[v][r] = slope_of_cap(in.top, products[v][r]);
     }
     hide_keys(in, products);

@@ -29,7 +29,7 @@ typedef struct {
 } column_sums;
 
 INLINE void add_pair(cursor query, index key, int gradient, column_sums *sums) {
-    float score = capped(query, dot_product(query, key, K));
+    float score = capped(query.scalars, dot_product(query, key, K));
     float masked = has(query, MASK)
                        ? apply_mask(score, load_scalar(MASK, at_key(query, MASK, key), 0))
                        : score;
