@@ -40,7 +40,7 @@ else
 fi
 
 ggml=$llama/source/ggml
-cc -std=c11 -D_GNU_SOURCE -rdynamic -isystem "$ggml/include" -isystem "$ggml/src" \
+cc -std=c11 -D_GNU_SOURCE -rdynamic -isystem "$ggml/include" \
     "$root/tests/ggml/limits.c" -o "$programs/limits" -L "$programs" -Wl,-rpath,"$programs" \
     -lggml -lggml-base -ldl -lm
 POCL_DEVICES="pthread basic" POCL_MEMORY_LIMIT=1 "$programs/limits"
