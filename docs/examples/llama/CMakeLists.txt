@@ -18,13 +18,14 @@ set(LLAMA_BUILD_TOOLS ON)
 set(LLAMA_OPENSSL OFF)
 add_subdirectory(${LLAMA_SOURCE} llama EXCLUDE_FROM_ALL)
 
+add_executable(test-backend-ops ${LLAMA_SOURCE}/tests/test-backend-ops.cpp)
+target_link_libraries(test-backend-ops ggml)
+
 if(OPTIMIZE)
   foreach(target ggml ggml-base ggml-cpu)
     target_compile_options(${target} PRIVATE -O3)
   endforeach()
+  target_compile_options(test-backend-ops PRIVATE -O1) # It fills inputs of a gigabyte.
   file(GLOB core ${LLAMA_SOURCE}/src/*.cpp)
   set_source_files_properties(${core} TARGET_DIRECTORY llama PROPERTIES COMPILE_OPTIONS -O1)
 endif()
-
-add_executable(test-backend-ops ${LLAMA_SOURCE}/tests/test-backend-ops.cpp)
-target_link_libraries(test-backend-ops ggml)
