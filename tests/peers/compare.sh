@@ -18,6 +18,7 @@ fi
 ./run build
 build/python/bin/pip install --quiet --requirement tests/peers/requirements.txt
 
+export PYTHONPATH=$PWD/build/lib/python:$PWD/docs/examples/training:$PWD/tests/python
 export COMPARISON_FOLDER=$PWD/build/comparison
 export OCELLUS_CACHE_DIR=${OCELLUS_CACHE_DIR:-$COMPARISON_FOLDER/cache}
 

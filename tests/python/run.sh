@@ -19,8 +19,8 @@ git -C repository -c user.name=test -c user.email= commit --quiet --message Sour
 "$tools" -m pip wheel --quiet --no-deps --config-settings cmake.build-type=None \
     "git+file://$PWD/repository"
 rm -rf repository
-"$tools" -m venv --without-pip user
-"$tools" -m pip --python user/bin/python install --quiet --no-compile ocellus-*.whl
+"$tools" -m venv user
+user/bin/pip install --quiet --no-compile ocellus-*.whl
 echo "Built and installed" ocellus-*.whl "in $SECONDS s"
 
 # With NumPy alone, and as if the system had neither Jansson nor a loader.

@@ -90,7 +90,7 @@ class Trainer:
         rng = ocellus.Rng(self.options.seed, BATCH_STREAM, step * batch + self.ranks.rank * own)
         places = ocellus.random_uniform(rng, y=(own, 1)).numpy().astype(np.float64)
         starts = (places * (len(self.text) - length)).astype(np.int64)
-        return np.take(self.text, starts + np.arange(length + 1))
+        return np.stack([self.text[start : start + length + 1] for start in starts.flat])
 
     def step(self, step: int) -> float:
         """Returns the mean loss before the update."""

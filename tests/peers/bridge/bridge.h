@@ -1,5 +1,6 @@
-// What comparison/ours.py calls. A function that fails returns NULL or a status, and leaves its
-// reason for ocellus_last_error.
+// What the comparison cannot get from the Python package: problem lines, the references, the
+// tuner's yardstick and the examples in C. A function that fails returns NULL or a status, and
+// leaves its reason for ocellus_last_error.
 #pragma once
 
 #include "tune/fixture.h"
@@ -16,17 +17,12 @@ EXPORTED void trial_close(trial *t);
 // choices.
 EXPORTED const char *trial_describe(trial *t);
 
-// Each of these enqueues its work, which ocellus_finish waits for.
-EXPORTED ocellus_status trial_call(trial *t); // As a program would, with what tuning has stored.
-EXPORTED ocellus_status trial_run(trial *t, const char *choice_words);
+// Makes the call on what the host has in each tensor's "before", and leaves the outputs in "after".
+// It fails if the reference disagrees.
+EXPORTED ocellus_status trial_judge(trial *t);
+
+// Enqueues the copy, which ocellus_finish waits for.
 EXPORTED ocellus_status trial_copy(trial *t, bool by_driver);
-EXPORTED ocellus_status trial_clblast(trial *t); // For a plain product of two f32 matrices.
-
-// Gives the buffers what the host has in each tensor's "before".
-EXPORTED ocellus_status trial_reset(trial *t);
-
-// Brings the outputs to the host. Unless they are a peer's, it fails if the reference disagrees.
-EXPORTED ocellus_status trial_collect(trial *t, bool are_ours);
 
 // The GPT-2 example with a text of `capacity` tokens, of which the first `count` are given.
 typedef struct language_model language_model;

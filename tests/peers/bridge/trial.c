@@ -8,7 +8,6 @@
 #include "tune/judge.h"
 #include "tune/race.h"
 
-#include <clblast_c.h>
 #include <stdlib.h>
 
 struct trial {
@@ -49,10 +48,11 @@ static json_t *describe_tensor(const fixture *f, const host_tensor *tensor) {
         json_array_append_new(shape, json_integer(tensor->shape[axis]));
         json_array_append_new(strides, json_integer(tensor->strides[axis]));
     }
-    return json_pack("{s:s, s:o, s:o, s:I, s:I, s:b, s:b}", "dtype", dtype_name(tensor->dtype),
+    return json_pack("{s:s, s:o, s:o, s:I, s:I, s:b, s:b, s:b}", "dtype", dtype_name(tensor->dtype),
                      "shape", shape, "strides", strides, "before", (json_int_t)tensor->data,
                      "after", (json_int_t)fixture_result(f, tensor).data, "read",
-                     problem_reads(&f->call, t), "written", problem_writes(&f->call, t));
+                     problem_reads(&f->call, t), "written", problem_writes(&f->call, t), "constant",
+                     f->call.constant & BIT(t));
 }
 
 static json_t *describe_value(const scalar_field *field, double value) {
@@ -70,6 +70,8 @@ static json_t *describe_scalars(const problem *p) {
             json_array_append_new(value, describe_value(field, p->scalars[s + i]));
         json_object_set_new(scalars, field->name, value);
     }
+    if (p->op->text.name)
+        json_object_set_new(scalars, p->op->text.name, json_string(p->text));
     return scalars;
 }
 
@@ -93,55 +95,19 @@ const char *trial_describe(trial *t) {
     return t->description;
 }
 
-ocellus_status trial_call(trial *t) {
-    return fixture_call(&t->data);
-}
-
-static ocellus_status run_plan(ocellus_context *ctx, const plan *steps) {
-    ready_plan ready;
-    TRY(execute_prepare(ctx, steps, &ready));
-    return execute_enqueue(ctx, &ready, NULL);
-}
-
-ocellus_status trial_run(trial *t, const char *choice_words) {
-    const fixture *f = &t->data;
-    choice c;
-    plan steps;
-    TRY(choice_parse(f->call.op, choice_words, &c));
-    if (!plan_make(&steps, &f->call, &f->ctx->target, &c))
-        return INVALID("%s declines the problem", choice_words);
-    return run_plan(f->ctx, &steps);
+ocellus_status trial_judge(trial *t) {
+    enum { SAMPLE_SIZE = 65536 };
+    verdict v;
+    TRY(fixture_upload(&t->data, true));
+    TRY(fixture_call(&t->data));
+    TRY(judge(&t->data, SAMPLE_SIZE, &v));
+    return v.right ? OCELLUS_OK : INVALID("%s", v.fault.chars);
 }
 
 ocellus_status trial_copy(trial *t, bool by_driver) {
-    if (!by_driver)
-        return run_plan(t->data.ctx, &t->copy.steps);
-    return plain_copy_enqueue_command(t->data.ctx, &t->copy, NULL);
-}
-
-ocellus_status trial_clblast(trial *t) {
-    const ocellus_tensor *a = &t->data.call.tensors[0];
-    const ocellus_tensor *b = a + 1;
-    const ocellus_tensor *c = a + 2;
-    bool is_transposed = b->strides[1] != 1;
-    return OPENCL(CLBlastSgemm, CLBlastLayoutRowMajor, CLBlastTransposeNo,
-                  is_transposed ? CLBlastTransposeYes : CLBlastTransposeNo, (size_t)c->shape[0],
-                  (size_t)c->shape[1], (size_t)a->shape[1], 1, a->buffer,
-                  (size_t)a->offset / sizeof(float), (size_t)a->strides[0], b->buffer,
-                  (size_t)b->offset / sizeof(float), (size_t)b->strides[is_transposed], 0,
-                  c->buffer, (size_t)c->offset / sizeof(float), (size_t)c->strides[0],
-                  &t->data.ctx->queue, NULL);
-}
-
-ocellus_status trial_reset(trial *t) {
-    return fixture_upload(&t->data, true);
-}
-
-ocellus_status trial_collect(trial *t, bool are_ours) {
-    enum { SAMPLE_SIZE = 65536 };
-    if (!are_ours)
-        return fixture_download(&t->data, false);
-    verdict v;
-    TRY(judge(&t->data, SAMPLE_SIZE, &v));
-    return v.right ? OCELLUS_OK : INVALID("%s", v.fault.chars);
+    if (by_driver)
+        return plain_copy_enqueue_command(t->data.ctx, &t->copy, NULL);
+    ready_plan ready;
+    TRY(execute_prepare(t->data.ctx, &t->copy.steps, &ready));
+    return execute_enqueue(t->data.ctx, &ready, NULL);
 }

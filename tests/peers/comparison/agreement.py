@@ -1,4 +1,4 @@
-"""Whether a peer computed what Ocellus did. Ocellus itself has met the reference by then."""
+"""Whether a contender computed what our call from C did, which has met the reference by then."""
 
 import torch
 

@@ -18,6 +18,7 @@ from image_problems import FOR_TINYGRAD
 from operators import Rules, compare_operator
 from resnet import compare_resnet
 from rounds import QUICK
+from training import compare_training
 
 RULES = Rules(
     {"PyTorch": pytorch, "oneDNN": onednn}, torch.device("cpu"), calls=1, with_clblast=True
@@ -58,6 +59,8 @@ class CpuComparison:
     def compare(self, bridge, line, rounds, with_copy):
         if line.startswith("gpt2"):
             return compare_gpt2(bridge, line, rounds)
+        if line.startswith("training"):
+            return compare_training(line, rounds)
         return compare_operator(bridge, line, RULES, rounds, with_copy)
 
 

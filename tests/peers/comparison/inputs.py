@@ -1,6 +1,7 @@
 """Ordinary data. That of our checks has huge means and infinities, which peers do not expect."""
 
 import torch
+from problems import ADAMW
 
 
 def fill_inputs(operator, scalars, inputs):
@@ -24,6 +25,15 @@ def fill_inputs(operator, scalars, inputs):
         inputs["indices"].copy_(drawn)
     if operator == "softmax_backward":
         inputs["y"].copy_(inputs["y"].softmax(scalars["axis"]))
+    if operator == "cross_entropy":
+        inputs["targets"].random_(inputs["x"].shape[-1])
+    if operator == "attention_backward":
+        attend = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
+        y, logsumexp = attend(*(inputs[name] for name in "qkv"), is_causal=bool(scalars["causal"]))
+        inputs["y"].copy_(y)
+        inputs["logsumexp"].copy_(logsumexp)
+    if scalars.get("formula") == ADAMW:
+        inputs["x3"].abs_().add_(0.5)
     if "rstd" in inputs:
         rows = inputs["x"].float()
         if "mean" in inputs:

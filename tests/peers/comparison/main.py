@@ -1,6 +1,6 @@
 """Compares Ocellus with PyTorch, oneDNN and others. ../compare.sh sets up what this needs.
 
-With --torch-device it also runs by itself, given PyTorch, NumPy and what the build has made.
+With --torch-device it also runs by itself, given PyTorch, the package ocellus and the bridge.
 """
 
 import argparse
@@ -104,7 +104,8 @@ def outlives_failures(options):
 
 
 def tune(lines, options):
-    workload = "\n".join(line for line in lines if not line.startswith(("gpt2", "resnet50")))
+    models = "gpt2", "resnet50", "training"
+    workload = "\n".join(line for line in lines if not line.startswith(models))
     if options.tune and workload:
         command = options.autotune, "tune", "--workload", "-", "--budget", str(options.tune)
         tuner = subprocess.run(command, input=workload, text=True, check=False)
@@ -142,6 +143,8 @@ def measure(options, record):
     comparison = choose_comparison(options)
     from ours import Bridge  # This imports PyTorch.
 
+    from ocellus import Error
+
     run = start_run(describe_setup(comparison, options), options, record)
     family_of = {line: family for line, family in family_of.items() if line not in run["results"]}
     if options.torch_device:
@@ -152,7 +155,7 @@ def measure(options, record):
         with_copy = family.shows_copy or "copy" in family.targets
         try:
             run["results"][line] = comparison.compare(bridge, line, options.rounds, with_copy)
-        except RuntimeError as error:
+        except (RuntimeError, Error) as error:
             if not outlives_failures(options):
                 sys.exit(f"{line}: {error}")
             run["failures"][line] = str(error)

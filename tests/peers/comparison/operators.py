@@ -4,10 +4,15 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 
+import clblast
 import torch
 from agreement import require_agreement
 from ours import Trial
+from problems import OPERATOR, TWINS
 from rounds import THOROUGH, Pace, batch, fastest_of, race
+
+import ocellus
+from package import Call
 
 
 @dataclass
@@ -34,29 +39,45 @@ def checked_runs(peer, trial, expected, rules):
     return runs
 
 
+def checked_run(name, call, enqueue, expected, calls):
+    require_agreement(call.facts.operator, expected, call.results_of(enqueue), name)
+    # A function that holds only handles does not keep the tensors alive, but this does.
+    return {name: batch(enqueue, lambda: call.context.finish(), calls)}
+
+
 def enter_clblast(trial, expected, calls):
     tensors = trial.facts.tensors.values()
     if trial.facts.operator != "matmul" or any(
         tensor["dtype"] != "f32" or len(tensor["shape"]) != 2 for tensor in tensors
     ):
         return {}
-    enqueue = trial.function("clblast")
-    require_agreement("matmul", expected, trial.results_of(enqueue, are_ours=False), "CLBlast")
-    return {"CLBlast": trial.timed(enqueue, calls)}
+    call = Call(trial)
+    return checked_run("CLBlast", call, clblast.product(**call.tensors), expected, calls)
 
 
-def enter_ours(trial, calls):
-    plans = {"Ocellus": trial.function("call")}
+def enter_ours(trial, expected, calls):
+    own = {"Ocellus": Call(trial)}
     if trial.facts.guess != trial.facts.choice:
-        plans["guess"] = trial.function("run", trial.facts.guess.encode())
-    for enqueue in plans.values():
-        results = trial.results_of(enqueue, are_ours=True)
-    field = {name: trial.timed(enqueue, calls) for name, enqueue in plans.items()}
-    return field, {name: tensor.clone() for name, tensor in results.items()}
+        own["guess"] = Call(trial, ignore_tuning=True)
+    field = {}
+    for name, call in own.items():
+        field |= checked_run(name, call, call.enqueue, expected, calls)
+    return field
+
+
+def enter_twin(trial, expected, calls):
+    """The operator that computes what an expression does, if there is one."""
+    if not (function := TWINS.get(trial.facts.scalars.get("formula"))):
+        return {}
+    call = Call(trial)
+    *inputs, y = call.tensors.values()
+    twin = ocellus.unary if len(inputs) == 1 else ocellus.binary
+    enqueue = partial(twin, *inputs, y=y, function=function)
+    return checked_run(OPERATOR, call, enqueue, expected, calls)
 
 
 def enter_copy(trial, calls):
-    runs = [trial.timed(trial.function("copy", by_driver), calls) for by_driver in (False, True)]
+    runs = [trial.timed_copy(by_driver, calls) for by_driver in (False, True)]
     for run in runs:
         run()
     return {"copy": fastest_of(runs)}
@@ -67,7 +88,8 @@ def compare_operator(bridge, line, rules, rounds, with_copy):
     with closing(Trial(bridge, line)) as trial:
         if rules.with_clblast and trial.facts.choice.startswith("clblast"):
             raise RuntimeError("tuning chose CLBlast, which then no longer runs as it is shipped")
-        field, expected = enter_ours(trial, rules.calls)
+        expected = trial.judged_outputs()
+        field = enter_ours(trial, expected, rules.calls) | enter_twin(trial, expected, rules.calls)
         for peer in rules.peers:
             if runs := checked_runs(peer, trial, expected, rules):
                 field[peer] = fastest_of(runs, rules.pace)

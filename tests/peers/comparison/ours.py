@@ -1,9 +1,8 @@
-"""Ocellus, and CLBlast on the same buffers, through ../bridge/bridge.h."""
+"""Problems with their data and the reference's verdict, through ../bridge/bridge.h."""
 
 import ctypes
 import json
 from ctypes import c_bool, c_char_p, c_int, c_int32, c_int64, c_void_p
-from functools import partial
 from types import SimpleNamespace
 
 import torch
@@ -26,12 +25,8 @@ SIGNATURES = {
     "trial_open": (c_void_p, c_void_p, c_char_p),
     "trial_close": (None, c_void_p),
     "trial_describe": (c_char_p, c_void_p),
-    "trial_call": (c_int, c_void_p),
-    "trial_run": (c_int, c_void_p, c_char_p),
+    "trial_judge": (c_int, c_void_p),
     "trial_copy": (c_int, c_void_p, c_bool),
-    "trial_clblast": (c_int, c_void_p),
-    "trial_reset": (c_int, c_void_p),
-    "trial_collect": (c_int, c_void_p, c_bool),
     "gpt2_open": (c_void_p, c_void_p, c_char_p, c_void_p, c_int64, c_int64),
     "gpt2_close": (None, c_void_p),
     "gpt2_next": (c_int32, c_void_p, c_int64, c_int64),
@@ -77,7 +72,6 @@ class Trial:
         tensors = self.facts.tensors.items()
         inputs = {name: view(t, "before") for name, t in tensors if t["read"]}
         fill_inputs(self.facts.operator, self.facts.scalars, inputs)
-        self.outputs = {name: view(t, "after") for name, t in tensors if t["written"]}
 
     def close(self):
         self.bridge.c.trial_close(self.handle)
@@ -88,16 +82,13 @@ class Trial:
         copies = {name: view(t, "before").to(device, copy=True) for name, t in tensors}
         return self.facts.scalars | copies
 
-    def function(self, name, *arguments):
-        call = partial(getattr(self.bridge.c, f"trial_{name}"), self.handle, *arguments)
-        return lambda: self.bridge.check(call())
+    def judged_outputs(self):
+        """What a call from C gives. It raises unless the reference agrees."""
+        self.bridge.check(self.bridge.c.trial_judge(self.handle))
+        return {name: view(t, "after") for name, t in self.facts.tensors.items() if t["written"]}
 
-    def timed(self, enqueue, calls):
+    def timed_copy(self, by_driver, calls):
+        def enqueue():
+            self.bridge.check(self.bridge.c.trial_copy(self.handle, by_driver))
+
         return batch(enqueue, self.bridge.finish, calls)
-
-    def results_of(self, enqueue, are_ours):
-        self.function("reset")()
-        enqueue()
-        self.bridge.finish()
-        self.function("collect", are_ours)()
-        return self.outputs

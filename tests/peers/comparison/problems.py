@@ -7,6 +7,7 @@ a share of it. The others are published with them: they are small, or have no ta
 from dataclasses import dataclass
 
 BEST = "the faster of oneDNN and PyTorch"
+OPERATOR = "unary or binary"
 
 
 @dataclass
@@ -30,6 +31,21 @@ def family_of_each(families):
 
 NEAR_COPY = {BEST: 1, "copy": 0.85}
 CHANNELS_LAST = "32x96x55x55/290400,1,5280,96"
+
+# Formulas that `unary` or `binary` computes too, and the function there.
+TWINS = {
+    "y0 = relu(x0)": "relu",
+    "y0 = gelu(x0)": "gelu",
+    "y0 = silu(x0)": "silu",
+    "y0 = x0 + x1": "add",
+    "y0 = x0 * x1": "multiply",
+}
+ADAMW = (
+    "y1 = x2 + s0 * (x1 - x2); y2 = x3 + s1 * (x1 * x1 - x3); "
+    "y0 = s2 * x0 - s3 * y1 / (sqrt(y2) * s4 + s5)"
+)
+# At the first step, with betas of 0.9 and 0.99, a rate of 0.1 and a decay of 0.1.
+ADAMW_FIELDS = f'x0=y0 x1 x2 x3 y1=x2 y2=x3 formula="{ADAMW}" s=0.1,0.01,0.99,1,10,1e-8'
 
 FAMILIES = [
     Family(
@@ -213,6 +229,50 @@ FAMILIES = [
             "top_k x=f32:151936 values=151936 indices=i64:151936",
             "cumulative_sum x=f32:151936",
         ],
+    ),
+    Family(
+        "Expressions",
+        {OPERATOR: 0.9},
+        [
+            'expression y0=f32:32x256x56x56 x0 formula="y0 = relu(x0)"',
+            'expression y0=f32:8192x3072 x0 formula="y0 = gelu(x0)"',
+            'expression y0=bf16:4096x11008 x0=bf16 formula="y0 = silu(x0)"',
+            'expression y0=f32:32768x768 x0 x1 formula="y0 = x0 + x1"',
+            'expression y0=f16:12288x4096 x0=f16 x1=f16:4096 formula="y0 = x0 * x1"',
+        ],
+        [],
+        least_share=1,
+    ),
+    Family(
+        "AdamW",
+        {"PyTorch": 1.2},
+        [f"expression y0=f32:{count} {ADAMW_FIELDS}" for count in (16777216, 38597376)],
+        [f"expression y0=f32:589824 {ADAMW_FIELDS}"],
+    ),
+    Family(
+        "Cross-entropy with its gradient",
+        {"PyTorch": 2},
+        ["cross_entropy x=f32:512x50257 targets=i64 loss dx"],
+        ["cross_entropy x=f32:128x1000 targets=i64 loss dx"],
+    ),
+    Family(
+        "Attention's gradient",
+        {"PyTorch": 1.2},
+        [
+            "attention_backward q=f32:1x12x1024x64 k=1x12x1024x64 v=1x12x1024x64 causal=1",
+            "attention_backward q=f32:8x12x197x64 k=8x12x197x64 v=8x12x197x64",
+            "attention_backward q=f32:1x16x1024x128 k=1x4x1024x128 v=1x4x1024x128 causal=1",
+        ],
+        [],
+    ),
+    Family(
+        "A training step",
+        {"PyTorch": 1.3},
+        [
+            "training layers=2 width=128 heads=4 key-heads=2 length=128 batch=16",
+            "training layers=4 width=256 heads=4 key-heads=2 length=256 batch=8",
+        ],
+        [],
     ),
     Family(
         "GPT-2's prompt",

@@ -7,6 +7,7 @@ competes as well.
 from functools import partial
 
 import torch
+from problems import ADAMW, TWINS
 from torch.nn import functional
 from way import Way
 
@@ -95,6 +96,34 @@ def unary_backward(dy, x, dx, function):
 
 def binary(a, b, y, function):
     yield one("y", lambda: getattr(torch, function)(a, b, out=y))
+
+
+def expression(formula, x0, y0, x1=None, x2=None, x3=None, s=None, **_):
+    if formula != ADAMW:
+        function = TWINS[formula]
+        (way,) = unary(x0, y0, function) if x1 is None else binary(x0, x1, y0, function)
+        yield one("y0", lambda: way.run()["y"])
+        return
+    rate = s[3] * s[0]
+    options = {"lr": rate, "beta1": 1 - s[0], "beta2": 1 - s[1], "weight_decay": (1 - s[2]) / rate}
+    tensors = [x0], [x1], [x2], [x3], [], [torch.ones((), device=x0.device)]
+
+    def update():
+        torch._fused_adamw_(*tensors, **options, eps=s[5], amsgrad=False, maximize=False)
+        return x0, x2, x3
+
+    yield named("y0 y1 y2", update)
+
+
+def cross_entropy(x, targets, **_):
+    ones = torch.ones(targets.shape, device=x.device)
+
+    def both_passes():
+        with torch.enable_grad():
+            loss = functional.cross_entropy(x.requires_grad_(), targets, reduction="none")
+        return loss, *torch.autograd.grad(loss, x, ones)
+
+    yield named("loss dx", both_passes)
 
 
 def copy(x, y):
@@ -226,6 +255,14 @@ def top_k(x, values, indices, axis, smallest):
 
 def cumulative_sum(x, y, axis):
     yield one("y", lambda: torch.cumsum(x, axis, out=y))
+
+
+def attention_backward(dy, q, k, v, causal, **_):
+    options = {"is_causal": bool(causal), "enable_gqa": q.shape[1] != k.shape[1]}
+    attend = partial(functional.scaled_dot_product_attention, **options)
+    with torch.nn.attention.sdpa_kernel(torch.nn.attention.SDPBackend.FLASH_ATTENTION):
+        way = gradients("dq dk dv", attend, (q, k, v), dy)
+    yield way
 
 
 def convolution_fields(stride, padding_before, dilation, **_):

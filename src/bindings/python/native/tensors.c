@@ -39,8 +39,8 @@ static PyObject *view_or_raise(ocellus_status status, const ocellus_tensor *view
 
 static PyObject *describe_dtype(PyObject *module, PyObject *args) {
     (void)module;
-    int dtype = 0;
-    if (!PyArg_ParseTuple(args, "i", &dtype))
+    ocellus_dtype dtype = 0;
+    if (!PyArg_ParseTuple(args, "I", &dtype))
         return NULL;
     if (dtype_size(dtype) == 0)
         Py_RETURN_NONE;
@@ -55,9 +55,9 @@ static void release_buffer(PyObject *capsule) {
 static PyObject *create_tensor(PyObject *module, PyObject *args) {
     (void)module;
     ocellus_context *ctx = NULL;
-    int dtype = 0;
+    ocellus_dtype dtype = 0;
     axes shape;
-    if (!PyArg_ParseTuple(args, "O&iO&", to_context, &ctx, &dtype, to_axes, &shape))
+    if (!PyArg_ParseTuple(args, "O&IO&", to_context, &ctx, &dtype, to_axes, &shape))
         return NULL;
     ocellus_tensor made;
     ocellus_status status = ocellus_tensor_create(ctx, dtype, shape.rank, shape.values, &made);
@@ -75,10 +75,10 @@ static PyObject *pack_view(PyObject *module, PyObject *args) {
     (void)module;
     cl_mem buffer = NULL;
     long long offset = 0;
-    int dtype = 0;
+    ocellus_dtype dtype = 0;
     axes shape = {0};
     axes strides = {0};
-    if (!PyArg_ParseTuple(args, "O&LiO&O&", to_pointer, &buffer, &offset, &dtype, to_axes, &shape,
+    if (!PyArg_ParseTuple(args, "O&LIO&O&", to_pointer, &buffer, &offset, &dtype, to_axes, &shape,
                           to_axes, &strides))
         return NULL;
     ocellus_tensor view = {buffer, offset, dtype, shape.rank};
