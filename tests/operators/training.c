@@ -1,5 +1,6 @@
 // Cross-entropy and attention's gradient: hard cases, derivatives and refusals.
 #include "runtime/problem/problem_text.h"
+#include "support/share.h"
 #include "support/ways.h"
 
 #include <math.h>
@@ -231,6 +232,34 @@ TEST(with_little_scratch_a_work_item_takes_several_heads) {
     ck_assert_int_eq(guess.launches[1].groups, 2);
     w.choice = guess.choice;
     check_way(&f, &w);
+}
+
+TEST_LOOP(any_usual_depth_is_tiled_on_any_gpu, BUILT_IN_DEVICE_COUNT) {
+    target on = target_of(&built_in_devices[_i].dev, 0);
+    for (int kind = 0; kind < 30; kind++) {
+        int depth = 32 + kind / 2 * 16;
+        text line = format("attention_backward q=%s:1x8x512x%d k=1x8x512x%d v=1x8x512x%d",
+                           kind % 2 ? "f16" : "f32", depth, depth, depth);
+        problem p = problem_of(line.chars);
+        plan guess;
+        plan_guess(&guess, &p, &on);
+        REQUIRE(strcmp(guess.choice.variant->name, "local_tiles") == 0, "%s is not tiled on %s",
+                line.chars, built_in_devices[_i].name);
+    }
+}
+
+// Each vendor's unit gives a work-item other rows and columns of the scores.
+TEST_LOOP(each_matrix_unit_makes_the_gradients, BUILT_IN_DEVICE_COUNT) {
+    fixture f = fixture_of("attention_backward q=bf16:1x2x70x32 k=1x1x90x32 v=1x1x90x32 dk=f32 "
+                           "dv=f32 mask=70x90 causal=1 precision=relaxed");
+    const variant *const *v = f.call.op->variants;
+    while (!(*v)->is_unproven)
+        v++;
+    way w = {.target = target_like(&built_in_devices[_i].dev)};
+    choice_suggest(*v, &f.call, &w.target, &w.choice);
+    ck_assert(way_accepts(&w, &f.call) == variant_can_run(*v, &w.target));
+    if (variant_can_run(*v, &w.target) && has_turn(_i, 4))
+        check_way(&f, &w);
 }
 
 #define GRADIENT "attention_backward q=2x4x3x8 k=2x2x5x8 v=2x2x5x6 "

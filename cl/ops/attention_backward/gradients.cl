@@ -16,8 +16,8 @@ INLINE floats weight_again(floats masked_score, floats center) {
     return exp_of_negative(exponent > 0 ? (floats)(0) : exponent);
 }
 
-INLINE floats slope_of_cap(cursor at, floats capped_score) {
-    floats ratio = capped_score * at.scalars->inverse_softcap;
+INLINE floats slope_of_cap(const kernel_scalars *given, floats capped_score) {
+    floats ratio = capped_score * given->inverse_softcap;
     return CAPS_SCORES ? 1 - ratio * ratio : (floats)(1);
 }
 
@@ -73,9 +73,11 @@ INLINE cursor at_reader(cursor origin, index key_head, index reader) {
     index head = key_head % heads;
     index sharer = reader % sharers;
     EACH(t, TENSOR_COUNT) {
-        index elements = batch * stride_of(origin, t, INNER_ROW - BATCH_AXIS) +
-                         head * stride_of(origin, t, INNER_ROW - KEY_HEAD_AXIS) +
-                         sharer * stride_of(origin, t, INNER_ROW - SHARER_AXIS);
+        // Mesa 22 would copy the cursor for each stride_of, and is slow to drop the copies.
+        int inner = STRIDE_WORD(SLOTS, t, INNER_ROW);
+        index elements = batch * origin.layout->word[inner - BATCH_AXIS] +
+                         head * origin.layout->word[inner - KEY_HEAD_AXIS] +
+                         sharer * origin.layout->word[inner - SHARER_AXIS];
         origin.row[t] += (long)elements * size_of(t);
     }
     origin.row_number = ((batch * heads + head) * sharers + sharer) * extent_of(origin, INNER_ROW);

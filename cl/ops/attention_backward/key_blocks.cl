@@ -111,7 +111,7 @@ INLINE void weigh_panel(query_block *queries, index first_key, int left, int top
         EACH(v, TILE_VECTORS) {
             floats score = capped(at.scalars, scores[i * TILE_VECTORS + v]);
             floats excess =
-                (dweights[i * TILE_VECTORS + v] - statistics.y) * slope_of_cap(at, score);
+                (dweights[i * TILE_VECTORS + v] - statistics.y) * slope_of_cap(at.scalars, score);
             if (has(at, MASK))
                 score = apply_mask(
                     score, load_mask(at, i, first_key + left + v * WIDTH, visible - v * WIDTH));

@@ -36,14 +36,13 @@ enum {
 
 // Some queries of one reader, and some keys within its length.
 typedef struct {
-    cursor top; // At the first query.
-    index first_key;
+    index first_query, first_key;
     int queries, keys;
     int seen; // The first query sees at most this many keys, and each other one more.
 } score_block;
 
 INLINE score_block block_at(cursor reader, index first_query, index first_key) {
-    return (score_block){below(reader, first_query), first_key,
+    return (score_block){first_query, first_key,
                          (int)min(extent_of(reader, INNER_ROW) - first_query, (index)MOST_QUERIES),
                          (int)min(key_length(reader) - first_key, (index)MOST_KEYS),
                          (int)min(keys_seen(reader, first_query) - first_key, (index)MOST_KEYS)};
@@ -57,9 +56,10 @@ typedef struct {
 } workspace;
 
 // Queries past the end get weights of 0.
-INLINE void stage_statistics(score_block in, workspace space) {
+INLINE void stage_statistics(cursor reader, score_block in, workspace space) {
     for (int i = (int)get_local_id(0); i < MOST_QUERIES; i += GROUP_SIZE) {
-        float2 both = i < in.queries ? *statistics_of(in.top, i) : (float2)(INFINITY, 0);
+        float2 both =
+            i < in.queries ? *statistics_of(reader, in.first_query + i) : (float2)(INFINITY, 0);
         space.centers[i] = both.x;
         space.means[i] = both.y;
     }
@@ -71,20 +71,20 @@ INLINE floats of_queries(local const float *each, int r, int v) {
                         : load_vector(local, float, each + column_of(v));
 }
 
-INLINE operand operand_of(score_block in, int tensor) {
+INLINE operand operand_of(cursor reader, score_block in, int tensor) {
     return (operand){tensor,
-                     line_start(in.top, tensor, is_of_keys(tensor) ? in.first_key : 0),
-                     line_step(in.top, tensor),
-                     stride_of(in.top, tensor, INNER_COLUMN),
+                     line_start(reader, tensor, is_of_keys(tensor) ? in.first_key : in.first_query),
+                     line_step(reader, tensor),
+                     stride_of(reader, tensor, INNER_COLUMN),
                      is_of_keys(tensor) ? in.keys : in.queries,
                      tensor == Q || tensor == K ? DEPTH : VALUE_DEPTH};
 }
 
-// The products of each own line with each other line, in a tensor of queries and one of keys.
-COLLECTIVE void multiply_lines(score_block in, int of_queries, int of_keys, float scale,
-                               workspace space, vector_sums *sums) {
-    operand own = operand_of(in, OWNS_QUERIES ? of_queries : of_keys);
-    operand other = operand_of(in, OWNS_QUERIES ? of_keys : of_queries);
+// The products of each own line with each other line.
+COLLECTIVE void multiply_lines(operand queries, operand keys, float scale, workspace space,
+                               vector_sums *sums) {
+    operand own = OWNS_QUERIES ? queries : keys;
+    operand other = OWNS_QUERIES ? keys : queries;
     tile left = {(local factor *)space.stage, TILE_HEIGHT, TILE_DEPTH, true};
     tile right = {(local factor *)(space.stage + TILE_PIECES(TILE_HEIGHT, TILE_DEPTH)), TILE_WIDTH,
                   TILE_DEPTH, true};
@@ -113,24 +113,24 @@ COLLECTIVE void multiply_lines(score_block in, int of_queries, int of_keys, floa
 }
 
 // Lines past the block's end get the mask of its last.
-INLINE floats load_mask(score_block in, int row, int column) {
-    index query_step = stride_of(in.top, MASK, INNER_ROW);
-    index key_step = stride_of(in.top, MASK, KEY_SLOT);
-    int query = min(OWNS_QUERIES ? row : column, in.queries - 1);
-    int key = min(OWNS_QUERIES ? column : row, in.keys - 1);
-    global const char *start =
-        ahead(at_key(in.top, MASK, in.first_key), MASK, query * query_step + key * key_step);
-    int lanes = min(OWNS_QUERIES ? in.keys - key : in.queries - query, WIDTH);
-    return decode_or_convert(
-        MASK, gather(size_of(MASK), start, OWNS_QUERIES ? key_step : query_step, lanes));
+INLINE void mask_scores(cursor reader, score_block in, vector_sums *scores) {
+    index query_step = stride_of(reader, MASK, INNER_ROW);
+    index key_step = stride_of(reader, MASK, KEY_SLOT);
+    global const char *corner =
+        ahead(line_start(reader, MASK, in.first_query), MASK, in.first_key * key_step);
+    EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
+        int query = min(OWNS_QUERIES ? row_of(r) : column_of(v), in.queries - 1);
+        int key = min(OWNS_QUERIES ? column_of(v) : row_of(r), in.keys - 1);
+        bits stored =
+            gather(size_of(MASK), ahead(corner, MASK, query * query_step + key * key_step),
+                   OWNS_QUERIES ? key_step : query_step,
+                   min(OWNS_QUERIES ? in.keys - key : in.queries - query, WIDTH));
+        scores[v][r] = apply_mask(scores[v][r], decode_or_convert(MASK, stored));
+    }
 }
 
+// Those past the length, and those that causality hides.
 INLINE void hide_keys(score_block in, vector_sums *scores) {
-    if (has(in.top, MASK)) {
-        EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
-            scores[v][r] = apply_mask(scores[v][r], load_mask(in, row_of(r), column_of(v)));
-        }
-    }
     if (min(in.keys, in.seen) == MOST_KEYS)
         return;
     // Counting from the work-item's first line on each side leaves constants to compare with.
@@ -163,9 +163,9 @@ INLINE floats load_factors(tile from, int r, int v) {
 }
 
 // Adds the factors times the other side's lines of a tensor, which make so many columns.
-COLLECTIVE void add_products(score_block in, int tensor, int columns, workspace space,
-                             vector_sums *sums, vector_totals *totals) {
-    operand lines = operand_of(in, tensor);
+COLLECTIVE void add_products(operand lines, int columns, workspace space, vector_sums *sums,
+                             vector_totals *totals) {
+    int tensor = lines.tensor;
     operand from = {tensor,          lines.start, lines.depth_step,
                     lines.line_step, lines.depth, lines.lines};
     tile right = {(local factor *)space.stage, columns, TILE_DEPTH, false};
@@ -189,39 +189,44 @@ COLLECTIVE void add_products(score_block in, int tensor, int columns, workspace 
     }
 }
 
-// A work-item's sums for dq or dk, and for dv.
-typedef struct {
-    vector_sums *sums, *value_sums;
-    vector_totals *totals, *value_totals;
-} gradient_sums;
+// A work-item's sums for dq or dk, and for dv, as parameters and as arguments.
+#define SUM_PARAMETERS                                                                             \
+    vector_sums *sums, vector_totals *totals, vector_sums *value_sums, vector_totals *value_totals
+#define SUMS sums, totals, value_sums, value_totals
 
-COLLECTIVE void add_block_of_scores(score_block in, workspace space, gradient_sums to) {
+COLLECTIVE void add_block_of_scores(cursor reader, score_block in, workspace space,
+                                    SUM_PARAMETERS) {
+    operand q = operand_of(reader, in, Q);
+    operand k = operand_of(reader, in, K);
+    operand dy = operand_of(reader, in, DY);
     vector_sums products[ITEM_VECTORS(TILE_WIDTH)];
     // Seldom needed, so these take no registers.
     vector_totals slopes[ITEM_VECTORS(TILE_WIDTH)];
-    stage_statistics(in, space);
-    multiply_lines(in, Q, K, in.top.scalars->scale, space, products);
+    stage_statistics(reader, in, space);
+    multiply_lines(q, k, reader.scalars->scale, space, products);
     EACH_VECTOR_OF(v, CAPS_SCORES ? TILE_WIDTH : 0) EACH_ROW(r) {
-        products[v][r] = capped(in.top.scalars, products[v][r]);
-        slopes[v][r] = slope_of_cap(in.top, products[v][r]);
+        products[v][r] = capped(reader.scalars, products[v][r]);
+        slopes[v][r] = slope_of_cap(reader.scalars, products[v][r]);
     }
+    if (has(reader, MASK))
+        mask_scores(reader, in, products);
     hide_keys(in, products);
     EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
         store_factors(space.factors, r, v,
                       weight_again(products[v][r], of_queries(space.centers, r, v)));
     }
     if (MAKES_DV)
-        add_products(in, DY, VALUE_WIDTH, space, to.value_sums, to.value_totals);
+        add_products(dy, VALUE_WIDTH, space, value_sums, value_totals);
     if (!NEEDS_DSCORES)
         return;
-    multiply_lines(in, DY, V, 1, space, products);
+    multiply_lines(dy, operand_of(reader, in, V), 1, space, products);
     EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
         floats excess = products[v][r] - of_queries(space.means, r, v);
         store_factors(space.factors, r, v,
                       score_gradient(load_factors(space.factors, r, v),
                                      CAPS_SCORES ? excess * slopes[v][r] : excess));
     }
-    add_products(in, OWNS_QUERIES ? K : Q, KEY_WIDTH, space, to.sums, to.totals);
+    add_products(OWNS_QUERIES ? k : q, KEY_WIDTH, space, sums, totals);
 }
 
 // The own lines are `count` from `first` on, which counts from the cursor's.
@@ -242,20 +247,21 @@ INLINE void store_lines(cursor at, int gradient, index first, index count, index
 }
 
 COLLECTIVE void own_queries(cursor origin, index number, index part, index parts, workspace space,
-                            gradient_sums to) {
+                            SUM_PARAMETERS) {
     // Under a causal mask the last tiles have the most work, so they start first.
     index tiles = bands_per_axis(origin, TILE_HEIGHT);
     index first = (tiles - 1 - number % tiles) * TILE_HEIGHT;
-    cursor reader = at_row(origin, number / tiles * extent_of(origin, INNER_ROW));
+    cursor reader = at_reader(origin, number / tiles / reader_count(origin),
+                              number / tiles % reader_count(origin));
     index count = min(extent_of(origin, INNER_ROW) - first, (index)TILE_HEIGHT);
     index end = keys_seen(reader, first + count - 1);
     for (index key = part * TILE_WIDTH; key < end; key += parts * TILE_WIDTH)
-        add_block_of_scores(block_at(reader, first, key), space, to);
-    store_lines(reader, DQ, first, count, part, parts, to.sums, to.totals);
+        add_block_of_scores(reader, block_at(reader, first, key), space, SUMS);
+    store_lines(reader, DQ, first, count, part, parts, sums, totals);
 }
 
 COLLECTIVE void own_keys(cursor origin, index number, index part, index parts, workspace space,
-                         gradient_sums to) {
+                         SUM_PARAMETERS) {
     index key_head = number % key_head_count(origin);
     index first = number / key_head_count(origin) * TILE_HEIGHT;
     for (index r = 0; r < reader_count(origin); r++) {
@@ -263,14 +269,14 @@ COLLECTIVE void own_keys(cursor origin, index number, index part, index parts, w
         // Each reader starts with another part, which spreads those that have few queries.
         for (index query = first_to_see(reader, first) + (part + r) % parts * TILE_WIDTH;
              query < extent_of(origin, INNER_ROW); query += parts * TILE_WIDTH)
-            add_block_of_scores(block_at(reader, query, first), space, to);
+            add_block_of_scores(reader, block_at(reader, query, first), space, SUMS);
     }
     cursor head = at_key_head(origin, key_head);
     index count = extent_of(origin, KEY_SLOT) - first;
     if (NEEDS_DSCORES)
-        store_lines(head, DK, first, count, part, parts, to.sums, to.totals);
+        store_lines(head, DK, first, count, part, parts, sums, totals);
     if (MAKES_DV)
-        store_lines(head, DV, first, count, part, parts, to.value_sums, to.value_totals);
+        store_lines(head, DV, first, count, part, parts, value_sums, value_totals);
 }
 
 #if HAS_MATRIX_UNIT
@@ -291,12 +297,11 @@ KERNEL(local_tiles) {
     CLEAR(totals, NEEDS_DSCORES ? KEY_WIDTH : 0);
     CLEAR(value_sums, MAKES_DV ? VALUE_WIDTH : 0);
     CLEAR(value_totals, MAKES_DV ? VALUE_WIDTH : 0);
-    gradient_sums to = {sums, value_sums, totals, value_totals};
     index parts = IN_PARTS ? (index)split.parts : 1;
     index task = (index)get_group_id(0);
     if (OWNS_QUERIES)
-        own_queries(ORIGIN, task / parts, task % parts, parts, space, to);
+        own_queries(ORIGIN, task / parts, task % parts, parts, space, SUMS);
     else
-        own_keys(ORIGIN, task / parts, task % parts, parts, space, to);
+        own_keys(ORIGIN, task / parts, task % parts, parts, space, SUMS);
 }
 #endif

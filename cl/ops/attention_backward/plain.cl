@@ -35,7 +35,8 @@ INLINE void add_pair(cursor query, index key, int gradient, column_sums *sums) {
                        : score;
     float factor = weight_again(masked, center_of(query));
     if (gradient != DV)
-        factor = score_gradient(factor, dot_product(query, key, V) * slope_of_cap(query, score));
+        factor =
+            score_gradient(factor, dot_product(query, key, V) * slope_of_cap(query.scalars, score));
     int source = gradient == DQ ? K : gradient == DK ? Q : DY;
     for (int i = 0; i < sums->count && factor != 0; i++)
         add_compensated(&sums->total[i], &sums->excess[i],
