@@ -49,8 +49,8 @@ test=(user/bin/python -m pytest --quiet "${@:2}")
 training=$!
 failed=0
 "${test[@]}" "$source/tests/python" --ignore "$source/tests/python/test_training.py" || failed=1
-# The example is checked against the stubs that the wheel has.
-user/bin/python -m mypy --strict "$source/docs/examples/training" || failed=1
+# These are checked against the stubs that the wheel has.
+user/bin/python -m mypy --strict "$source"/{docs/examples/training,tests/python/typed.py} || failed=1
 cp -r "$package" "$source/src/bindings/python/generate.py" .
 user/bin/python -m mypy --strict ocellus generate.py || failed=1
 wait $training || failed=1

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import sys
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib import import_module
 from itertools import groupby, product
@@ -173,26 +174,34 @@ def function(op: Descriptor, parameters: list[Parameter], doc: str) -> str:
     )
 
 
-def stubs(name: str, parameters: list[Parameter], doc: str) -> str:
-    """An overload for each choice of optional outputs, since that decides what is returned."""
-    optional = [p.name for p in parameters if p.annotation == "Output"]
+def output_choices(parameters: list[Parameter]) -> Iterator[tuple[list[Parameter], int]]:
+    """Each way of asking for the optional outputs, and the number of results that it has."""
+    optional = [p for p in parameters if p.annotation == "Output"]
     required = sum(p.is_result for p in parameters) - len(optional)
+
+    def with_optional(named: tuple[bool, ...], kind: str, others: str) -> list[Parameter]:
+        changed = {
+            p.name: replace(p, annotation=kind, default=None)
+            if is_named
+            else replace(p, annotation=others)
+            for p, is_named in zip(optional, named, strict=True)
+        }
+        return [changed.get(p.name, p) for p in parameters]
+
+    for named in product([False, True], repeat=len(optional)):
+        if required or any(named) or not optional:
+            yield with_optional(named, "Output", "Literal[False] | None"), required + sum(named)
+        if not required and not all(named):  # Asking for none gives all that are not declined.
+            yield with_optional(named, "Literal[False]", "None"), named.count(False)
+
+
+def stubs(name: str, parameters: list[Parameter], doc: str) -> str:
     overloads = []
-    for choice in product([False, True], repeat=len(optional)):
-        asked = dict(zip(optional, choice, strict=True))
-        count = required + sum(choice)
-        absent = "Literal[False] | None" if count else "None"
-        chosen = [
-            (replace(p, default=None) if asked[p.name] else replace(p, annotation=absent))
-            if p.name in asked
-            else p
-            for p in parameters
-        ]
-        count = count or len(optional)
+    for chosen, count in output_choices(parameters):
         # An expression's formula decides how many outputs it has.
         result = {0: "Any", 1: "Tensor"}.get(count, f"tuple[{', '.join(['Tensor'] * count)}]")
         overloads.append(f"def {name}({signature(chosen, is_stub=True)}) -> {result}:\n{doc}\n")
-    return "".join(f"@overload\n{stub}" for stub in overloads) if optional else overloads[0]
+    return "".join(f"@overload\n{stub}" for stub in overloads) if overloads[1:] else overloads[0]
 
 
 def main(package: str, *header_paths: str) -> None:
