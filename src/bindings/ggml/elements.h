@@ -1,4 +1,4 @@
-// ggml's operations that treat each element alone.
+// ggml's arithmetic on two tensors.
 #pragma once
 
 #include "views.h"
@@ -15,13 +15,3 @@ ocellus_status apply_update(ocellus_context *ctx, double alpha, ocellus_tensor d
 bool is_of_one_float_type(const ggml_tensor *node);
 
 ocellus_status binary_compute(ocellus_context *ctx, const ggml_tensor *node);
-ocellus_status square_compute(ocellus_context *ctx, const ggml_tensor *node);
-ocellus_status scale_compute(ocellus_context *ctx, const ggml_tensor *node);
-
-bool unary_is_claimed(const ggml_tensor *node);
-ocellus_status unary_compute(ocellus_context *ctx, const ggml_tensor *node);
-
-// A gated linear unit is activation(gate) * up. OCELLUS_UNARY_NONE if ours has no such function.
-ocellus_unary_function glu_activation(const ggml_tensor *node);
-bool glu_is_claimed(const ggml_tensor *node);
-ocellus_status glu_compute(ocellus_context *ctx, const ggml_tensor *node);

@@ -2,7 +2,6 @@
 // node's inputs do. Each fusion checks for that.
 #include "fusion.h"
 
-#include "elements.h"
 #include "products.h"
 #include "rows.h"
 
@@ -46,30 +45,12 @@ static bool is_product_and_sum(const struct ggml_cgraph *graph, int first) {
 }
 
 static ocellus_status compute_product_and_sum(ocellus_context *ctx, ggml_tensor *const *nodes) {
-    return mul_mat_with(ctx, nodes[0],
-                        (epilogue){.output = nodes[1], .addend = other_operand(nodes)});
-}
-
-// The gate's product, the up product and their GLU. The gate's own tensor takes its activation.
-static bool is_gated_products(const struct ggml_cgraph *graph, int first) {
-    ggml_tensor *const *nodes = graph->nodes + first;
-    return nodes[0]->op == GGML_OP_MUL_MAT &&
-           is_pair(graph, first + 1, GGML_OP_MUL_MAT, GGML_OP_GLU) &&
-           nodes[2]->src[0] == nodes[0] && ggml_node_has_n_uses(graph, first, 1);
-}
-
-static ocellus_status compute_gated_products(ocellus_context *ctx, ggml_tensor *const *nodes) {
-    TRY(mul_mat_with(ctx, nodes[0],
-                     (epilogue){.output = nodes[0], .activation = glu_activation(nodes[2])}));
-    TRY(mul_mat_compute(ctx, nodes[1]));
-    return apply_binary(ctx, OCELLUS_BINARY_MULTIPLY, view_of(nodes[0]), view_of(nodes[1]),
-                        view_of(nodes[2]));
+    return mul_mat_into(ctx, nodes[0], other_operand(nodes), nodes[1]);
 }
 
 const fusion *fusion_find(const struct ggml_cgraph *graph, int first) {
     static const fusion fusions[] = {{2, is_weighted_norm, compute_weighted_norm},
-                                     {2, is_product_and_sum, compute_product_and_sum},
-                                     {3, is_gated_products, compute_gated_products}};
+                                     {2, is_product_and_sum, compute_product_and_sum}};
     for (size_t i = 0; i < COUNT_OF(fusions); i++)
         if (fusions[i].applies(graph, first))
             return &fusions[i];

@@ -2,6 +2,7 @@
 
 #include "buffer.h"
 #include "elements.h"
+#include "formulas.h"
 #include "movement.h"
 #include "products.h"
 #include "rows.h"
@@ -22,12 +23,17 @@ static const operation operations[GGML_OP_COUNT] = {
     OPERATION(SUB, 2, 0, is_of_one_float_type, binary_compute),
     OPERATION(MUL, 2, 0, is_of_one_float_type, binary_compute),
     OPERATION(DIV, 2, 0, is_of_one_float_type, binary_compute),
-    OPERATION(SQR, 1, 0, is_of_one_float_type, square_compute),
-    OPERATION(SQRT, 1, 0, unary_is_claimed, unary_compute),
-    OPERATION(LOG, 1, 0, unary_is_claimed, unary_compute),
-    OPERATION(UNARY, 1, 1, unary_is_claimed, unary_compute),
-    OPERATION(GLU, 2, 2, glu_is_claimed, glu_compute),
-    OPERATION(SCALE, 1, 2, is_of_one_float_type, scale_compute),
+
+    OPERATION(SQR, 1, 0, formula_is_claimed, formula_compute),
+    OPERATION(SQRT, 1, 0, formula_is_claimed, formula_compute),
+    OPERATION(LOG, 1, 0, formula_is_claimed, formula_compute),
+    OPERATION(SIN, 1, 0, formula_is_claimed, formula_compute),
+    OPERATION(COS, 1, 0, formula_is_claimed, formula_compute),
+    OPERATION(SCALE, 1, 2, formula_is_claimed, formula_compute),
+    OPERATION(CLAMP, 1, 2, formula_is_claimed, formula_compute),
+    OPERATION(LEAKY_RELU, 1, 1, formula_is_claimed, formula_compute),
+    OPERATION(UNARY, 1, 1, formula_is_claimed, formula_compute),
+    OPERATION(GLU, 2, 4, formula_is_claimed, formula_compute),
 
     OPERATION(CPY, 2, 0, copy_is_claimed, copy_compute),
     OPERATION(CONT, 1, 0, copy_is_claimed, copy_compute),
@@ -90,6 +96,6 @@ bool operations_have_same_numbers(void) {
         if (operations[op].name && strcmp(operations[op].name, ggml_op_name(op)) != 0)
             return false;
     // The last of each kind moves if another is put before it.
-    return strcmp(ggml_unary_op_name(GGML_UNARY_OP_GELU_ERF), "GELU_ERF") == 0 &&
-           strcmp(ggml_glu_op_name(GGML_GLU_OP_GEGLU_ERF), "GEGLU_ERF") == 0;
+    return strcmp(ggml_unary_op_name(GGML_UNARY_OP_CEIL), "CEIL") == 0 &&
+           strcmp(ggml_glu_op_name(GGML_GLU_OP_GEGLU_QUICK), "GEGLU_QUICK") == 0;
 }

@@ -23,29 +23,29 @@ static ocellus_tensor grouped(const ggml_tensor *tensor, const ggml_tensor *weig
     return view_split(view, 0, tensor->ne[3] / weights->ne[3]);
 }
 
-ocellus_status mul_mat_with(ocellus_context *ctx, const ggml_tensor *node, epilogue after) {
+ocellus_status mul_mat_into(ocellus_context *ctx, const ggml_tensor *node,
+                            const ggml_tensor *addend, const ggml_tensor *output) {
     const ggml_tensor *weights = node->src[0];
     ocellus_tensor a = grouped(node->src[1], weights);
     ocellus_tensor b = view_transposed(grouped(weights, weights), -1, -2);
-    ocellus_tensor c = grouped(after.output, weights);
+    ocellus_tensor c = grouped(output, weights);
     ocellus_tensor bias;
     ocellus_matmul_args args = OCELLUS_MATMUL_INIT;
     args.a = &a;
     args.b = &b;
     args.c = &c;
-    if (after.addend && is_same_memory(after.addend, after.output)) {
+    if (addend && is_same_memory(addend, output)) {
         args.beta = 1;
-    } else if (after.addend) {
-        bias = view_of(after.addend);
+    } else if (addend) {
+        bias = view_of(addend);
         args.bias = &bias;
     }
-    args.activation = after.activation;
     args.precision = precision_of(node);
     return ocellus_matmul(ctx, &args);
 }
 
 ocellus_status mul_mat_compute(ocellus_context *ctx, const ggml_tensor *node) {
-    return mul_mat_with(ctx, node, (epilogue){.output = node});
+    return mul_mat_into(ctx, node, NULL, node);
 }
 
 enum { SCALE, ALIBI_BIAS, SOFTCAP };

@@ -3,16 +3,13 @@
 
 #include "views.h"
 
-// output = activation(product + addend)
-typedef struct epilogue {
-    const ggml_tensor *output;
-    const ggml_tensor *addend; // NULL, or beside one matrix. It may be the output's very memory.
-    ocellus_unary_function activation;
-} epilogue;
-
 bool mul_mat_is_claimed(const ggml_tensor *node);
 ocellus_status mul_mat_compute(ocellus_context *ctx, const ggml_tensor *node);
-ocellus_status mul_mat_with(ocellus_context *ctx, const ggml_tensor *node, epilogue after);
+
+// Writes a MUL_MAT's result to `output`, plus an addend unless that is NULL. An addend goes only
+// with one matrix, and may be the output's very memory.
+ocellus_status mul_mat_into(ocellus_context *ctx, const ggml_tensor *node,
+                            const ggml_tensor *addend, const ggml_tensor *output);
 
 bool attention_is_claimed(const ggml_tensor *node);
 ocellus_status attention_compute(ocellus_context *ctx, const ggml_tensor *node);
