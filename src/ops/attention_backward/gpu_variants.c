@@ -91,11 +91,12 @@ static bool tile_for_lone_items(const plan *out, const int *values, unsigned gra
     const problem *p = out->problem;
     int64_t group_size = values[GROUP_SIZE];
     bool fits = false;
-    for (int64_t across = LEAST_ACROSS; !fits && across <= smaller(MOST_ACROSS, group_size / 2);
-         across *= 2) {
+    for (int64_t across = LEAST_ACROSS;; across *= 2) {
         int64_t down = smaller(group_size / across, 16);
         *t = (tiling){&lone_item_unit, down * across, down, down * ITEM_LINES, .depth = 16};
         fits = ITEM_LINES * sum_columns(p, t, gradients) / across <= most_results(out->target);
+        if (fits || across >= smaller(MOST_ACROSS, group_size / 2))
+            break;
     }
     t->width = tiling_columns(t, values[BLOCK_LINES]);
     // Steps are shorter if a work-item would hold too many pieces of the next tile.

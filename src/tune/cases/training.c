@@ -26,7 +26,7 @@ const case_table attention_backward_cases = {
         "attention_backward q=f32:0x2x10x32 k=1x2x10x32 v=1x2x10x32",
         "attention_backward q=f32:1x2x3x0 k=1x2x5x0 v=1x2x5x600",
         "attention_backward q=bf16:1x2x20x80 k=1x1x70x80 v=1x1x70x80 mask=f32:20x70 dk=f32 softcap=1.5",
-        "attention_backward q=bf16:1x2x70x48 k=1x1x90x48 v=1x1x90x32 dk=f32 dv=f32 causal=1 precision=relaxed"),
+        "attention_backward q=bf16:1x2x130x8 k=1x1x33x8 v=1x1x33x8 dk=f32 dv=f32 precision=relaxed"),
     .benchmarks = LINES(
         "attention_backward q=f32:1x12x1024x64 k=1x12x1024x64 v=1x12x1024x64 causal=1",
         "attention_backward q=bf16:1x8x1024x128 k=1x2x1024x128 v=1x2x1024x128 causal=1 precision=relaxed"),
