@@ -42,6 +42,8 @@ INLINE ints add_four_products(ints sum, uints left, uint right) {
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
     sum += arm_dot(as_char4(left), as_char4(right));
 #else
+    // Some of Intel's drivers have the extension's function only from OpenCL C 2.0 on, but turn
+    // this into the instruction.
     EACH(i, 4) sum += (as_ints(left << (24 - 8 * i)) >> 24) * (as_int(right << (24 - 8 * i)) >> 24);
 #endif
     return sum;

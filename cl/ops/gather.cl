@@ -1,6 +1,5 @@
 // cl/families/elements/elements.cl splits the work. A row of the layout is one index, or one
-// block of its row. x's cursor
-// stays at the table's first row, and the index moves it.
+// block of its row. x's cursor stays at the table's first row, and the index moves it.
 #include "cl/ops/gather.h"
 
 #define MAIN_OUTPUT Y

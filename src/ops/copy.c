@@ -22,10 +22,19 @@ static ocellus_status check(const problem *p) {
     TRY(require_type(p, Y, FLOAT_TYPES, X));
     TRY(require_an_axis(p, Y));
     int64_t length = dtype_length(p->tensors[X].dtype);
-    if (y->shape[y->rank - 1] % length == 0)
+    int64_t values = y->shape[y->rank - 1];
+    if (values % length != 0)
+        return INVALID("y has shape %s, but its last axis must hold whole blocks of %" PRId64
+                       " values",
+                       geometry_shape_text(y).chars, length);
+    ocellus_tensor blocks = *y;
+    blocks.shape[y->rank - 1] /= length;
+    TRY(geometry_check("x", &p->tensors[X]));
+    if (geometry_broadcasts_to(&p->tensors[X], &blocks))
         return OCELLUS_OK;
-    return INVALID("y has shape %s, but its last axis must hold whole blocks of %" PRId64 " values",
-                   geometry_shape_text(y).chars, length);
+    return INVALID("x has shape %s, but must broadcast to %s, which are the blocks of y's %s",
+                   geometry_shape_text(&p->tensors[X]).chars, geometry_shape_text(&blocks).chars,
+                   geometry_shape_text(y).chars);
 }
 
 static void derive_source(const problem *p, ocellus_tensor *expected) {

@@ -59,6 +59,7 @@ def image():
         (lambda: ocellus.binary(half(0, 1), half(3), function="add"), "float16 0 3"),
         (lambda: ocellus.copy(empty(0, "int8")), "int8 0"),
         (lambda: ocellus.copy(half(0), y=np.int16), "int16 0"),
+        (lambda: ocellus.copy(ocellus.copy(empty((0, 2), "q4_0"), y="q4_0")), "float32 0 64"),
         (lambda: ocellus.asarray(half(0), "bfloat16"), "bfloat16 0"),
         (lambda: ocellus.gather(empty((9, 2), "q4_k"), empty(0, "int32")), "float32 0 512"),
         (lambda: ocellus.reduce(half(0, 5), y=(0, 1), function="sum"), "float16 0 1"),

@@ -114,6 +114,8 @@ def test_pyopencls_arrays_are_taken_without_a_copy():
     assert ocellus.asarray(array[::-1, 1::2]).strides == (-16, 8)
     x[1] = [-1, -2, -3, -4]
     assert array.get()[2, 3] == -4
+    with pytest.raises(ocellus.InvalidError, match="cannot be made constant"):
+        x.set_constant()
 
     back = x.to_pyopencl()
     del array, x

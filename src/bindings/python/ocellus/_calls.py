@@ -138,7 +138,7 @@ class Operator:
             return element or source._element, source.shape if shape is None else shape
         if shape is None:
             free = [output for output in self.outputs if not self.fields[output]["has_rule"]]
-            shape = self.free_shape(t, tensors, free)
+            shape = self.free_shape(t, tensors, free, element)
         # The descriptors allow these any type, but their results are indices.
         function = dict(zip(self.scalar_names, scalars, strict=True)).get("function")
         if self.name == "random_permutation" or function == "argmax":
@@ -163,7 +163,9 @@ class Operator:
             if self.fields[t]["is_input"] and value is not None
         }
 
-    def free_shape(self, t: int, tensors: list[Any], alike: list[int]) -> Axes:
+    def free_shape(
+        self, t: int, tensors: list[Any], alike: list[int], element: ElementType | None
+    ) -> Axes:
         """That of one of the outputs `alike`, or else the one that the inputs broadcast to."""
         for other in (tensors[output] for output in alike):
             if isinstance(other, Tensor | tuple | list):
@@ -174,7 +176,8 @@ class Operator:
                 f"{self.name}: the shape of {self.names[t]} does not follow from the other "
                 "arguments, so it must be a tensor or a tuple of extents"
             )
-        shapes = [shape_in_values(tensor) for tensor in inputs.values()]
+        has_blocks = element is not None and element.block_length > 1
+        shapes = [x.shape if has_blocks else shape_in_values(x) for x in inputs.values()]
         if shapes.count(shapes[0]) == len(shapes):
             return shapes[0]
         try:
@@ -212,7 +215,7 @@ class Expression(Operator):
         element, shape = self.read_request(t, tensors[t])
         return (
             element or common_float({x._element for x in self.inputs(tensors).values()}),
-            self.free_shape(t, tensors, self.outputs) if shape is None else shape,
+            self.free_shape(t, tensors, self.outputs, element) if shape is None else shape,
         )
 
 

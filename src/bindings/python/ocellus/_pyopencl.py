@@ -15,7 +15,8 @@ def take_array(array: Array, context: Context | None) -> Tensor:
         if array.queue is None:
             raise InvalidError("the array has no queue, so a context must be given")
         context = context_of_queue(array.queue)
-    elif array.queue is None or array.queue.int_ptr != require_context(context)._queue:
+    queues = [array.queue, *(event.command_queue for event in array.events)]
+    if any(queue is None or queue.int_ptr != require_context(context)._queue for queue in queues):
         array.finish()  # Nothing orders another queue's work before ours.
     element = UINT8 if array.dtype == bool else element_type(array.dtype)
     if not array.dtype.isnative or any(stride % element.size for stride in array.strides):

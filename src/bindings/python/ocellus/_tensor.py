@@ -194,6 +194,11 @@ class Tensor:
 
         Products may then keep a packed copy of them, and writes are refused.
         """
+        # Nothing would end the promise, and a pool may hand the buffer out again.
+        if type(self._owner).__module__.startswith("pyopencl"):
+            raise InvalidError(
+                "a tensor in PyOpenCL's buffer cannot be made constant; copy it first"
+            )
         _native.set_constant(self._context._handle, self._view, constant)
         return self
 
