@@ -260,6 +260,7 @@ FAMILIES = [
         {"PyTorch": 1.2},
         [
             "attention_backward q=f32:1x12x1024x64 k=1x12x1024x64 v=1x12x1024x64 causal=1",
+            "attention_backward q=f32:1x8x1024x128 k=1x2x1024x128 v=1x2x1024x128",
             "attention_backward q=f32:8x12x197x64 k=8x12x197x64 v=8x12x197x64",
             "attention_backward q=f32:1x16x1024x128 k=1x4x1024x128 v=1x4x1024x128 causal=1",
         ],
