@@ -58,10 +58,10 @@ static void derive_queries(const problem *p, ocellus_tensor *expected) {
     expected->rank = LENGTH + 1;
 }
 
-static const shape_rule batch_shape = {derive_batch, "the batch of", .per_row = true};
-static const shape_rule queries_shape = {derive_queries, "the leading axes of", .per_row = true};
-static const shape_rule output_shape = {derive_output, "with v's depth the shape of"};
-static const shape_rule scores_shape = {derive_scores, "a score for each key and each row of"};
+const shape_rule attention_batch_shape = {derive_batch, "the batch of", .per_row = true};
+const shape_rule attention_queries_shape = {derive_queries, "the leading axes of", .per_row = true};
+const shape_rule attention_output_shape = {derive_output, "with v's depth the shape of"};
+const shape_rule attention_scores_shape = {derive_scores, "a score for each key and each row of"};
 
 static void set_axes(problem *p) {
     frame f = layout_frame(p, Y);
@@ -126,12 +126,12 @@ const descriptor attention_descriptor = {
             [Q] = {FIELD(args_type, q), INPUT, FLOAT_TYPES},
             [K] = {FIELD(args_type, k), INPUT, ANY_FLOAT},
             [V] = {FIELD(args_type, v), INPUT, ANY_FLOAT},
-            [Y] = {FIELD(args_type, y), OUTPUT, PRIMARY_TYPE, &output_shape},
-            [MASK] = {FIELD(args_type, mask), INPUT, ANY_FLOAT | ONLY_U8, &scores_shape,
+            [Y] = {FIELD(args_type, y), OUTPUT, PRIMARY_TYPE, &attention_output_shape},
+            [MASK] = {FIELD(args_type, mask), INPUT, ANY_FLOAT | ONLY_U8, &attention_scores_shape,
                       .broadcasts = true, .optional = true},
-            [KEY_LENGTHS] = {FIELD(args_type, key_lengths), INPUT, BIT(OCELLUS_I32), &batch_shape,
-                             .optional = true},
-            [LOGSUMEXP] = {FIELD(args_type, logsumexp), OUTPUT, ONLY_F32, &queries_shape,
+            [KEY_LENGTHS] = {FIELD(args_type, key_lengths), INPUT, BIT(OCELLUS_I32),
+                             &attention_batch_shape, .optional = true},
+            [LOGSUMEXP] = {FIELD(args_type, logsumexp), OUTPUT, ONLY_F32, &attention_queries_shape,
                            .optional = true},
         },
     .scalars =

@@ -5,9 +5,7 @@
 // The first parameter of each.
 enum { GROUP_SIZE };
 
-// The sums of results that a work-item can keep in registers, beside those of its scores. Intel's
-// compiler needs more of them for addresses.
-static int64_t most_results(const target *on) {
+int64_t most_results(const target *on) {
     return on->vendor == NVIDIA || on->vendor == AMD ? most_sums(on) : most_sums(on) / 2;
 }
 

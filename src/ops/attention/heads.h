@@ -48,5 +48,12 @@ void define_depths(launch *step);
 // Has a launch cut each query's keys into parts, and adds the launch that joins them.
 void split_keys(plan *out, launch *first, int64_t parts, int group_size);
 
+// The sums of results that a work-item can keep in registers, beside those of its scores. Intel's
+// compiler needs more of them for addresses.
+int64_t most_results(const target *on);
+
+extern const shape_rule attention_output_shape, attention_scores_shape, attention_batch_shape,
+    attention_queries_shape;
+
 extern const variant *const attention_variants[];
 extern const variant local_keys_variant, group_per_query_variant, matrix_attention_variant;

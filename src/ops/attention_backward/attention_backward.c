@@ -11,22 +11,6 @@ static ocellus_status check(const problem *p) {
     return attention_descriptor.check(p);
 }
 
-static void derive_output(const problem *p, ocellus_tensor *expected) {
-    attention_descriptor.tensors[Y].shape->derive(p, expected);
-}
-
-static void derive_scores(const problem *p, ocellus_tensor *expected) {
-    attention_descriptor.tensors[MASK].shape->derive(p, expected);
-}
-
-static void derive_batch(const problem *p, ocellus_tensor *expected) {
-    attention_descriptor.tensors[KEY_LENGTHS].shape->derive(p, expected);
-}
-
-static void derive_queries(const problem *p, ocellus_tensor *expected) {
-    attention_descriptor.tensors[LOGSUMEXP].shape->derive(p, expected);
-}
-
 static void derive_keys(const problem *p, ocellus_tensor *expected) {
     *expected = p->tensors[K];
 }
@@ -35,10 +19,6 @@ static void derive_values(const problem *p, ocellus_tensor *expected) {
     *expected = p->tensors[V];
 }
 
-static const shape_rule output_shape = {derive_output, "with v's depth the shape of"};
-static const shape_rule scores_shape = {derive_scores, "a score for each key and each row of"};
-static const shape_rule batch_shape = {derive_batch, "the batch of", .per_row = true};
-static const shape_rule queries_shape = {derive_queries, "the leading axes of", .per_row = true};
 static const shape_rule keys_shape = {derive_keys, "the shape of the keys k for"};
 static const shape_rule values_shape = {derive_values, "the shape of the values v for"};
 
@@ -66,13 +46,13 @@ const descriptor attention_backward_descriptor = {
             [Q] = {FIELD(args_type, q), INPUT, FLOAT_TYPES},
             [K] = {FIELD(args_type, k), INPUT, ANY_FLOAT},
             [V] = {FIELD(args_type, v), INPUT, ANY_FLOAT},
-            [Y] = {FIELD(args_type, y), INPUT, PRIMARY_TYPE, &output_shape},
-            [MASK] = {FIELD(args_type, mask), INPUT, ANY_FLOAT | ONLY_U8, &scores_shape,
+            [Y] = {FIELD(args_type, y), INPUT, PRIMARY_TYPE, &attention_output_shape},
+            [MASK] = {FIELD(args_type, mask), INPUT, ANY_FLOAT | ONLY_U8, &attention_scores_shape,
                       .broadcasts = true, .optional = true},
-            [KEY_LENGTHS] = {FIELD(args_type, key_lengths), INPUT, BIT(OCELLUS_I32), &batch_shape,
-                             .optional = true},
-            [LOGSUMEXP] = {FIELD(args_type, logsumexp), INPUT, ONLY_F32, &queries_shape},
-            [DY] = {FIELD(args_type, dy), INPUT, PRIMARY_TYPE, &output_shape},
+            [KEY_LENGTHS] = {FIELD(args_type, key_lengths), INPUT, BIT(OCELLUS_I32),
+                             &attention_batch_shape, .optional = true},
+            [LOGSUMEXP] = {FIELD(args_type, logsumexp), INPUT, ONLY_F32, &attention_queries_shape},
+            [DY] = {FIELD(args_type, dy), INPUT, PRIMARY_TYPE, &attention_output_shape},
             [DQ] = {FIELD(args_type, dq), OUTPUT, PRIMARY_TYPE, &primary_shape},
             [DK] = {FIELD(args_type, dk), OUTPUT, ANY_FLOAT, &keys_shape},
             [DV] = {FIELD(args_type, dv), OUTPUT, ANY_FLOAT, &values_shape},

@@ -78,12 +78,6 @@ static bool plan_passes(plan *out, const char *kernel, const int *values, tiler 
     return true;
 }
 
-// The sums that a work-item can keep in registers beside its scores. Intel's compiler needs more of
-// those for addresses.
-static int64_t most_results(const target *on) {
-    return most_sums(on) / (on->vendor == NVIDIA || on->vendor == AMD ? 1 : 2);
-}
-
 // As few work-items share four lines as have the registers for their sums. One gradient is made
 // even if they are too few, since the plain variant would be far slower.
 static bool tile_for_lone_items(const plan *out, const int *values, unsigned gradients, tiling *t) {
