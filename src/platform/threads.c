@@ -1,0 +1,37 @@
+#include "platform/threads.h"
+
+#include "base/common.h"
+#include "platform/clock.h"
+
+#include <unistd.h>
+
+enum { STACK_BYTES = 8 << 20 };
+
+void condition_wait_for(condition *c, mutex *held, double seconds) {
+    int64_t end = microseconds_since_1970() + (int64_t)(seconds * 1e6);
+    pthread_cond_timedwait(c, held, &(struct timespec){end / 1000000, end % 1000000 * 1000});
+}
+
+static void *run_thread(void *self) {
+    thread *started = self;
+    started->run(started->argument);
+    return NULL;
+}
+
+bool thread_start(thread *out, void (*run)(void *argument), void *argument) {
+    *out = (thread){.run = run, .argument = argument};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    bool is_started = pthread_create(&out->handle, &attributes, run_thread, out) == 0;
+    pthread_attr_destroy(&attributes);
+    return is_started;
+}
+
+void thread_join(thread *started) {
+    pthread_join(started->handle, NULL);
+}
+
+int processor_count(void) {
+    return (int)larger(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
