@@ -23,6 +23,12 @@ text path_join(const char *folder, const char *name) {
     return path;
 }
 
+FILE *file_open(const char *path, const char *mode) {
+    text full_mode = {0};
+    text_add(&full_mode, "%se", mode);
+    return fopen(path, full_mode.chars);
+}
+
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }

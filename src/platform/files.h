@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <ocellus/base.h>
+#include <stdio.h>
 
 // How the name of a file starts while it is being written.
 #define PARTIAL_PREFIX ".partial-"
@@ -16,6 +17,10 @@ ocellus_status file_write(const char *folder, const char *name, const void *data
 // another user could have written.
 ocellus_status file_read(const char *path, size_t limit, bool must_be_private, char **data,
                          size_t *size);
+
+// As fopen with the mode "r", "w", "a" or "wx", but the path is UTF-8 on every system, the bytes
+// are never translated, and no child process inherits the file.
+FILE *file_open(const char *path, const char *mode);
 
 bool file_exists(const char *path);
 
