@@ -3,10 +3,10 @@
 #include "command.h"
 #include "runtime/problem/problem_text.h"
 #include "tune/bars.h"
-#include "worker/inquiry.h"
+#include "tune/worker/inquiry.h"
 
 static outcome load(checker *c, const problem *p) {
-    bool is_loaded = c->loaded == p && worker_is_running(c->worker);
+    bool is_loaded = c->loaded == p && c->worker->is_running;
     c->loaded = p;
     return is_loaded ? DONE : worker_load(c->worker, p, false);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/context.h"
-#include "worker/link.h"
+#include "tune/worker/link.h"
 
 typedef struct checker {
     ocellus_context *ctx;

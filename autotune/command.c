@@ -27,7 +27,7 @@ static const char help[] =
     "  report FILE         Check, tune and benchmark briefly, and write a file to send in.\n"
     "  show                List the stored choices.\n"
     "  explain PROBLEM...  Say which choice a call would take, and why.\n"
-    "  export FILE         Write the choices to a file, for an identical machine.\n"
+    "  export FILE         Write the choices to a file, for the same model of device.\n"
     "  import FILE         Store the usable choices of such a file. - is a standard stream.\n"
     "  clear               Remove all that is stored for the device.\n"
     "\n"
@@ -53,6 +53,8 @@ static const char help[] =
     "                         `devices --json` wrote, nvidia-h100, amd-rx6800, amd-rx7900,\n"
     "                         intel-a770, intel-iris-xe, arm-mali-g610 or adreno-740.\n"
     "  --source FOLDER        Make explain write each program there, as a file of OpenCL C.\n"
+    "  --any-driver           Make import take a file from the same model of device under\n"
+    "                         another version of its driver.\n"
     "  --help, --version\n"
     "\n"
     "Exit codes: 0 success, 1 a wrong result or a problem that could not run, 2 invalid input,\n"
@@ -72,6 +74,7 @@ enum {
     FOREIGN_VARIANTS,
     AS,
     SOURCE,
+    ANY_DRIVER,
     SHOW_HELP,
     SHOW_VERSION
 };
@@ -89,6 +92,7 @@ static const struct option options[] = {
     {"foreign-variants", no_argument, NULL, FOREIGN_VARIANTS},
     {"as", required_argument, NULL, AS},
     {"source", required_argument, NULL, SOURCE},
+    {"any-driver", no_argument, NULL, ANY_DRIVER},
     {"help", no_argument, NULL, SHOW_HELP},
     {"version", no_argument, NULL, SHOW_VERSION},
     {0},
@@ -119,7 +123,7 @@ static const command commands[] = {
     {"explain", command_explain, PROBLEMS,
      ON_PROBLEMS | BIT(JSON) | BIT(AS) | BIT(SOURCE) | BIT(EVERY_VARIANT)},
     {"export", command_export, ONE_FILE, BIT(DEVICE)},
-    {"import", command_import, ONE_FILE, BIT(DEVICE)},
+    {"import", command_import, ONE_FILE, BIT(DEVICE) | BIT(ANY_DRIVER)},
     {"clear", command_clear, NOTHING, BIT(DEVICE)},
     {"worker", command_worker, NOTHING, BIT(DEVICE)}, // Started by other commands.
 };
@@ -182,6 +186,7 @@ static ocellus_status read_options(int argc, char **argv, request *r, unsigned *
     r->json = *given & BIT(JSON);
     r->exhaustive = *given & BIT(EXHAUSTIVE);
     r->fresh = *given & BIT(FRESH);
+    r->any_driver = *given & BIT(ANY_DRIVER);
     r->latency = *given & BIT(LATENCY);
     r->every_variant = *given & BIT(EVERY_VARIANT);
     r->foreign_variants = *given & BIT(FOREIGN_VARIANTS);
@@ -203,6 +208,20 @@ static ocellus_status find_command(const char *name, unsigned given, const comma
     return INVALID("\"%s\" is no command; try --help", name);
 }
 
+// Adds a problem, or an operator's built-in checks or benchmarks if the operand is only its name.
+static ocellus_status add_operand(workload *work, const char *operand, bool benchmarks) {
+    for (const catalog_entry *entry = catalog; entry->op; entry++) {
+        if (text_matches(operand, entry->op->name))
+            return workload_add_built_in(work, benchmarks ? entry->cases->benchmarks
+                                                          : entry->cases->checks);
+    }
+    if (workload_add_line(work, operand) == OCELLUS_OK)
+        return OCELLUS_OK;
+    bool lacks_quotes = strchr(operand, '=') && !strpbrk(operand, SPACES);
+    return INVALID("%s%s", ocellus_last_error(),
+                   lacks_quotes ? " (a problem is one argument, so put it in quotes)" : "");
+}
+
 static ocellus_status read_operands(const command *cmd, request *r) {
     if (cmd->operands == NOTHING && r->operand_count > 0)
         return INVALID("%s takes no operand, but was given \"%s\"", cmd->name, r->operands[0]);
@@ -210,16 +229,16 @@ static ocellus_status read_operands(const command *cmd, request *r) {
         return INVALID("%s takes one file", cmd->name);
     if (!(cmd->options & BIT(WORKLOAD)))
         return OCELLUS_OK;
-    int problems = cmd->operands == ONE_FILE ? 0 : r->operand_count;
+    int problems = r->problem_operands = cmd->operands == ONE_FILE ? 0 : r->operand_count;
     bool benchmarks = cmd->operands != CHECKS;
     for (int i = 0; i < problems; i++)
-        TRY(workload_add_operand(&r->work, r->operands[i], benchmarks));
+        TRY(add_operand(&r->work, r->operands[i], benchmarks));
     if (r->workload_file)
         return workload_add_file(&r->work, r->workload_file);
     if (problems == 0 && cmd->operands == PROBLEMS)
         return INVALID("%s needs a problem", cmd->name);
     for (int i = 0; problems == 0 && catalog[i].op; i++)
-        TRY(workload_add_operand(&r->work, catalog[i].op->name, benchmarks));
+        TRY(add_operand(&r->work, catalog[i].op->name, benchmarks));
     return OCELLUS_OK;
 }
 
@@ -282,11 +301,11 @@ static exit_code run(int argc, char **argv, request *r) {
 }
 
 int main(int argc, char **argv) {
-    // If OCELLUS_RECORD is still set from recording a program, the utility's own calls must not be
-    // added to that workload.
+    // These may still be set for a program, whose files the utility's own calls must not get into.
     process_unset_variable("OCELLUS_RECORD");
+    process_unset_variable("OCELLUS_PROFILE");
     setvbuf(stdout, NULL, _IOLBF, 0);
-    request r = {.started = seconds_now()};
+    request r = {.started = seconds_now(), .work = {catalog_ops}};
     exit_code code = run(argc, argv, &r);
     workload_release(&r.work);
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/context.h"
+#include "runtime/problem/workload.h"
 #include "tune/catalog.h"
-#include "tune/workload.h"
 
 // Scripts rely on these.
 typedef enum exit_code {
@@ -16,7 +16,7 @@ typedef enum exit_code {
 
 typedef struct request {
     char **operands;
-    int operand_count;
+    int operand_count, problem_operands;
     const char *device;
     const char *workload_file;
     const char *planned_device; // Of --as.
@@ -24,7 +24,7 @@ typedef struct request {
     double budget;      // Seconds, or 0 if none was given.
     double trial_limit; // Likewise.
     double started;     // On the clock of seconds_now.
-    bool json, exhaustive, fresh, latency, every_variant, foreign_variants;
+    bool json, exhaustive, fresh, latency, every_variant, foreign_variants, any_driver;
 
     // Set up before a command runs, if it needs them.
     ocellus_context *ctx; // NULL if the device is only described.

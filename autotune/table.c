@@ -6,22 +6,6 @@
 #include <math.h>
 #include <stdio.h>
 
-// Three significant digits and a unit, each a thousand times the one before.
-static text scaled(double value, const char *const *units, int count) {
-    int unit = 0;
-    for (; unit < count - 1 && value >= 999.5; unit++)
-        value /= 1000;
-    int decimals = value == 0 ? 0 : (value < 9.995) + (value < 99.95);
-    text out = {0};
-    text_add(&out, "%.*f %s", decimals, value, units[unit]);
-    return out;
-}
-
-text seconds_text(double seconds) {
-    static const char *const units[] = {"us", "ms", "s"};
-    return scaled(seconds * 1e6, units, COUNT_OF(units));
-}
-
 static text cell_text(const json_t *value, cell_format format) {
     static const char *const byte_units[] = {"B", "kB", "MB", "GB"};
     double number = json_number_value(value);
@@ -35,7 +19,7 @@ static text cell_text(const json_t *value, cell_format format) {
     else if (format == SECONDS)
         out = seconds_text(number);
     else if (format == BYTES)
-        out = scaled(number, byte_units, COUNT_OF(byte_units));
+        out = text_in_units(number, byte_units, COUNT_OF(byte_units));
     else if (format == SPEED)
         text_add(&out, "%.1f", number / 1e9);
     else if (format == PERCENT)
@@ -93,8 +77,8 @@ json_t *row_of_failure(const problem *p, ocellus_status status) {
 }
 
 exit_code table_of_problems(request *r, const char *name, const column *columns,
-                            ocellus_status (*make_row)(ocellus_context *ctx, const problem *p,
-                                                       json_t **row)) {
+                            row_maker *make_row, void (*arrange)(const request *r, json_t *rows)) {
+    json_t *held = json_array();
     table out = table_begin(r, name, columns);
     int done = 0;
     int skipped = 0;
@@ -102,10 +86,19 @@ exit_code table_of_problems(request *r, const char *name, const column *columns,
         const problem *p = &r->work.items[i].problem;
         json_t *row = NULL;
         ocellus_status status = make_row(r->ctx, p, &row);
-        table_row(&out, status == OCELLUS_OK ? row : row_of_failure(p, status));
+        row = status == OCELLUS_OK ? row : row_of_failure(p, status);
+        if (arrange)
+            json_array_append_new(held, row);
+        else
+            table_row(&out, row);
         done += status == OCELLUS_OK;
         skipped += status == OCELLUS_UNSUPPORTED;
     }
+    if (arrange)
+        arrange(r, held);
+    for (size_t i = 0; i < json_array_size(held); i++)
+        table_row(&out, json_incref(json_array_get(held, i)));
+    json_decref(held);
     table_end(&out);
     return done > 0 && done + skipped == r->work.count ? EXIT_OK : EXIT_WRONG;
 }

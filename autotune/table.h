@@ -39,10 +39,10 @@ void table_end(table *out);
 // A row for a problem that could not be run, with the last error as its note.
 json_t *row_of_failure(const problem *p, ocellus_status status);
 
-// As "1.25 ms".
-text seconds_text(double seconds);
+typedef ocellus_status row_maker(ocellus_context *ctx, const problem *p, json_t **row);
 
-// Prints a row for each of the request's problems. It fails if one failed, or all were skipped.
+// Prints a row for each of the request's problems. It fails if one failed, or all were skipped. If
+// there is an `arrange`, the rows are printed only at the end, after that has had the array of
+// them.
 exit_code table_of_problems(request *r, const char *name, const column *columns,
-                            ocellus_status (*make_row)(ocellus_context *ctx, const problem *p,
-                                                       json_t **row));
+                            row_maker *make_row, void (*arrange)(const request *r, json_t *rows));

@@ -26,6 +26,9 @@ file(GLOB utility_platform CONFIGURE_DEPENDS platform/utility/*.c)
 set_source_files_properties(${platform} ${utility_platform} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c runtime/*.c ops/*.c)
+# libocellus-tune must find this in libocellus, and not in its own copy of the rest.
+set(companion ${CMAKE_CURRENT_SOURCE_DIR}/runtime/companion/companion.c)
+list(REMOVE_ITEM sources ${companion})
 add_library(ocellus_objects OBJECT ${sources} ${platform})
 ocellus_embed_kernels(ocellus_objects ${PROJECT_SOURCE_DIR}/cl/ops)
 target_include_directories(ocellus_objects PUBLIC . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
@@ -36,10 +39,11 @@ target_link_libraries(ocellus_objects PUBLIC OpenCL::OpenCL PkgConfig::JANSSON $
 add_library(ocellus_internal STATIC)
 target_link_libraries(ocellus_internal PUBLIC ocellus_objects)
 
-add_library(ocellus SHARED $<TARGET_OBJECTS:ocellus_objects>)
+add_library(ocellus SHARED $<TARGET_OBJECTS:ocellus_objects> ${companion})
 add_library(ocellus::ocellus ALIAS ocellus)
 target_include_directories(ocellus PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(ocellus PUBLIC OpenCL::OpenCL PRIVATE PkgConfig::JANSSON ${CMAKE_DL_LIBS}
   Threads::Threads m)
 # The ABI only ever grows, so the soname never changes.
@@ -51,13 +55,31 @@ target_include_directories(ocellus_reference PUBLIC . ${PROJECT_SOURCE_DIR}/incl
 target_link_libraries(ocellus_reference PUBLIC OpenCL::OpenCL m)
 
 # Checking, timing and searching. The list of operators is apart, so that a test can give others.
-file(GLOB sources CONFIGURE_DEPENDS tune/*.c)
+file(GLOB sources CONFIGURE_DEPENDS tune/*.c tune/worker/*.c)
 file(GLOB catalog CONFIGURE_DEPENDS tune/catalog.c tune/cases/*.c)
 list(REMOVE_ITEM sources ${catalog})
 add_library(ocellus_tune STATIC ${sources})
 target_link_libraries(ocellus_tune PUBLIC ocellus_internal ocellus_reference)
 add_library(ocellus_catalog OBJECT ${catalog})
 target_link_libraries(ocellus_catalog PUBLIC ocellus_tune)
+
+file(GLOB sources CONFIGURE_DEPENDS tune/library/*.c)
+add_library(ocellus_tune_api OBJECT ${sources})
+target_link_libraries(ocellus_tune_api PUBLIC ocellus_tune)
+
+# For a program that holds its own copy of the library, and tunes from inside.
+add_library(ocellus_inner_tuner INTERFACE)
+target_sources(ocellus_inner_tuner INTERFACE $<TARGET_OBJECTS:ocellus_tune_api> ${companion})
+target_link_libraries(ocellus_inner_tuner INTERFACE ocellus_tune)
+
+add_library(ocellus-tune SHARED)
+add_library(ocellus::tune ALIAS ocellus-tune)
+# The hidden copy comes before libocellus, which has functions of the same names.
+target_link_libraries(ocellus-tune PRIVATE ocellus_tune_api ocellus_catalog ocellus_tune
+  ocellus_reference ocellus_internal PUBLIC ocellus)
+target_link_options(ocellus-tune PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(ocellus-tune PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME tune
+  INSTALL_RPATH $ORIGIN)
 
 add_library(ocellus_utility_platform STATIC ${utility_platform})
 target_link_libraries(ocellus_utility_platform PUBLIC ocellus_internal)

@@ -2,7 +2,12 @@
 #include "benchmark.h"
 #include "table.h"
 
+// The first columns are only for a workload.
+enum { WORKLOAD_COLUMNS = 2 };
+
 static const column columns[] = {
+    {"share", "time_share", PERCENT, 5},
+    {"calls", "calls", NUMBER, 8},
     {"guess", "guess_seconds", SECONDS, 8},
     {"GB/s", "guess_bytes_per_second", SPEED, 6},
     {"of copy", "guess_share", PERCENT, 7},
@@ -34,7 +39,36 @@ static ocellus_status bench_problem(ocellus_context *ctx, const problem *p, json
     return status;
 }
 
+// The seconds that all of a row's calls take, with the choice that they take.
+static double total_seconds(const json_t *row) {
+    const json_t *tuned = json_object_get(row, "tuned_seconds");
+    return json_number_value(json_object_get(row, "calls")) *
+           json_number_value(tuned ? tuned : json_object_get(row, "guess_seconds"));
+}
+
+static void order_by_share(const request *r, json_t *rows) {
+    double total = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        json_object_set_new(row, "calls", json_integer((json_int_t)r->work.items[i].calls));
+        total += total_seconds(row);
+    }
+    // An insertion sort, which keeps equal rows in the workload's order.
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        json_object_set_new(row, "time_share", json_real(total_seconds(row) / total));
+        size_t place = i;
+        while (place > 0 && total_seconds(json_array_get(rows, place - 1)) < total_seconds(row))
+            place--;
+        if (json_array_insert(rows, place, row) == 0)
+            json_array_remove(rows, i + 1);
+    }
+}
+
 exit_code command_bench(request *r) {
-    return r->latency ? command_bench_latency(r)
-                      : table_of_problems(r, "benchmarks", columns, bench_problem);
+    if (r->latency)
+        return command_bench_latency(r);
+    if (r->workload_file)
+        return table_of_problems(r, "benchmarks", columns, bench_problem, order_by_share);
+    return table_of_problems(r, "benchmarks", columns + WORKLOAD_COLUMNS, bench_problem, NULL);
 }

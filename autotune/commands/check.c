@@ -1,11 +1,12 @@
 // Makes each call as a program would, and compares every element with the reference. All of that
 // happens in a worker, so that a kernel which crashes or hangs costs only its own row.
 #include "checker.h"
-#include "failure.h"
 #include "platform/process.h"
 #include "runtime/dispatch.h"
 #include "table.h"
 #include "tune/bars.h"
+#include "tune/failure.h"
+#include "worker/process.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -83,15 +84,17 @@ exit_code command_check(request *r) {
         return give_up(EXIT_STORAGE);
     r->ctx->log.callback = NULL;    // The worker prints the same warnings.
     context_release_driver(r->ctx); // A device may allow only one context, which the worker needs.
-    worker_link worker = {.device = r->device, .deadline = INFINITY, .is_heard = true};
+    worker_process worker = worker_process_create(r->device, INFINITY);
+    worker.is_heard = true;
     check_run run = {
-        .checker = {r->ctx, &worker, r->trial_limit > 0 ? r->trial_limit : DEFAULT_TRIAL_LIMIT},
+        .checker = {r->ctx, &worker.link,
+                    r->trial_limit > 0 ? r->trial_limit : DEFAULT_TRIAL_LIMIT},
         .out = table_begin(r, "checks", columns),
         .failures = json_array(),
     };
     for (int i = 0; i < r->work.count; i++)
         check_problem(&run, &r->work.items[i].problem, r);
-    worker_stop(&worker);
+    worker_process_release(&worker);
     if (r->json)
         json_object_set_new(run.out.document, "barred", bars_list(r->ctx));
     else

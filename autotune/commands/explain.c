@@ -16,6 +16,12 @@ static const char *origin_of(const problem *p, const store_record *taken) {
     return signature_equal(&taken->key, &key) ? "tuned" : "near";
 }
 
+static const char *search_of(const store_record *taken) {
+    if (!taken)
+        return NULL;
+    return taken->stored.is_unfinished ? "unfinished" : "done";
+}
+
 static ocellus_status describe_launches(const request *r, const plan *steps, json_t *launches) {
     for (EACH_LAUNCH(step, steps)) {
         text path = {0};
@@ -136,7 +142,8 @@ static ocellus_status explain_problem(const request *r, const problem *p, table 
         text_add(&reason, "the guess, since the device is only described");
     }
     TRY(explain_plan(r, &steps,
-                     json_pack("{s:s, s:s*, s:s}", "origin", origin_of(p, taken), "tuned_for",
+                     json_pack("{s:s, s:s*, s:s*, s:s}", "origin", origin_of(p, taken), "search",
+                               search_of(taken), "tuned_for",
                                taken ? choice_entry_string(taken->stored.entry, "problem") : NULL,
                                "reason", reason.chars),
                      out));

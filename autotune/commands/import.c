@@ -26,14 +26,17 @@ static ocellus_status rewrite(json_t *entry, json_t *rewritten, int *older) {
     *older += read.is_older;
     json_t *ours = choice_entry_create(&p, &read.choice);
     json_object_del(ours, "generation");
-    static const char *const kept[] = {"kernel", "generation", "seconds", "guess_seconds"};
+    static const char *const kept[] = {"kernel", "generation", "unfinished", "seconds",
+                                       "guess_seconds"};
     for (int i = 0; i < COUNT_OF(kept); i++)
         json_object_set(ours, kept[i], json_object_get(entry, kept[i]));
     return json_array_append_new(rewritten, ours) == 0 ? OCELLUS_OK : NO_HOST_MEMORY();
 }
 
-static ocellus_status read_entries(const ocellus_context *ctx, const char *path, json_t **entries) {
-    collection choices = context_collection(ctx, "choices");
+static ocellus_status read_entries(const request *r, json_t **entries) {
+    const char *path = r->operands[0];
+    collection choices = context_collection(r->ctx, "choices");
+    choices.any_driver = r->any_driver;
     json_t *groups = json_array();
     ocellus_status status = strcmp(path, "-") == 0 ? entry_stream_read(&choices, groups)
                                                    : entry_file_read(&choices, path, groups);
@@ -73,7 +76,7 @@ static exit_code import_entries(ocellus_context *ctx, json_t *entries, json_t *r
 exit_code command_import(request *r) {
     json_t *entries = NULL;
     json_t *rewritten = json_array();
-    exit_code code = read_entries(r->ctx, r->operands[0], &entries) == OCELLUS_OK
+    exit_code code = read_entries(r, &entries) == OCELLUS_OK
                          ? import_entries(r->ctx, entries, rewritten)
                          : give_up(EXIT_USAGE);
     json_decref(entries);

@@ -91,7 +91,7 @@ static ocellus_status time_problem(ocellus_context *ctx, const problem *p, json_
 }
 
 exit_code command_bench_latency(request *r) {
-    exit_code code = table_of_problems(r, "latencies", columns, time_problem);
+    exit_code code = table_of_problems(r, "latencies", columns, time_problem, NULL);
     if (!r->json)
         printf("Creating the context took %s, with the driver's start-up.\n",
                seconds_text(r->context_seconds).chars);

@@ -8,7 +8,7 @@
 #include "report/privacy.h"
 #include "tune/bars.h"
 #include "tune/descriptions.h"
-#include "tuner/jobs.h"
+#include "tuning.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -47,7 +47,7 @@ static exit_code run_stages(report *rep) {
     // The jobs are made only now, since a bar changes the guesses.
     job *jobs = NULL;
     int count = 0;
-    if (jobs_create(rep->request, &jobs, &count) != OCELLUS_OK)
+    if (jobs_of_request(rep->request, &jobs, &count) != OCELLUS_OK)
         return note_trouble(rep, "tune", EXIT_WRONG);
     if (report_tune(rep, jobs, count) != OCELLUS_OK)
         code = note_trouble(rep, "tune", EXIT_STORAGE);

@@ -4,9 +4,13 @@
 #include <stdio.h>
 
 static const column columns[] = {
-    {"guess", "guess_seconds", SECONDS, 8}, {"tuned", "tuned_seconds", SECONDS, 8},
-    {"state", "state", WORDS, -5},          {"problem", "problem", WORDS, -50},
-    {"choice", "choice", WORDS, 0},         {0},
+    {"guess", "guess_seconds", SECONDS, 8},
+    {"tuned", "tuned_seconds", SECONDS, 8},
+    {"state", "state", WORDS, -5},
+    {"search", "search", WORDS, -10},
+    {"problem", "problem", WORDS, -50},
+    {"choice", "choice", WORDS, 0},
+    {0},
 };
 
 static const char *state_of(const stored_choice *stored) {
@@ -28,6 +32,9 @@ exit_code command_show(request *r) {
             json_object_set(row, "tuned_seconds", json_object_get(row, "seconds"));
             json_object_del(row, "seconds");
             json_object_set_new(row, "state", json_string(state_of(stored)));
+            json_object_del(row, "unfinished");
+            json_object_set_new(row, "search",
+                                json_string(stored->is_unfinished ? "unfinished" : "done"));
             json_object_set_new(row, "note", json_string(stored->stale));
             table_row(&out, row);
         }

@@ -1,13 +1,12 @@
+#include "platform/utility/interruption.h"
 #include "runtime/problem/problem_text.h"
 #include "table.h"
 #include "tune/journal.h"
-#include "tuner/jobs.h"
-#include "tuner/schedule.h"
+#include "tune/schedule.h"
+#include "tuning.h"
 
 #include <math.h>
 #include <stdio.h>
-
-#define DEFAULT_BUDGET 280.0
 
 // What is kept back from the budget for ending the worker and compacting the files.
 #define CLOSING_SECONDS 0.25
@@ -48,7 +47,7 @@ static exit_code summarize(const request *r, const job *jobs, int count) {
     int skipped = 0;
     for (const job *j = jobs; j < jobs + count; j++) {
         table_row(&out, row_of(j));
-        open += !j->abandoned && !job_is_finished(j);
+        open += !j->abandoned && !j->is_negligible && !job_is_finished(j);
         failed += j->abandoned && !j->is_unsupported;
         skipped += j->abandoned && j->is_unsupported;
     }
@@ -61,7 +60,7 @@ static exit_code summarize(const request *r, const job *jobs, int count) {
 }
 
 static exit_code tune_jobs(request *r, job *jobs, int count) {
-    double budget = r->budget > 0 ? r->budget : r->exhaustive ? INFINITY : DEFAULT_BUDGET;
+    double budget = r->budget > 0 ? r->budget : r->exhaustive ? INFINITY : DEFAULT_TUNING_BUDGET;
     tuning_terms terms = {r->started + budget - CLOSING_SECONDS, trial_limit_within(r, budget)};
     if (journal_check_writable(r->ctx) != OCELLUS_OK ||
         journal_recall(r->ctx, jobs, count, r->fresh, terms.trial_limit) != OCELLUS_OK)
@@ -69,7 +68,7 @@ static exit_code tune_jobs(request *r, job *jobs, int count) {
 
     context_release_driver(r->ctx); // A device may allow only one context, which the worker needs.
     catch_interruptions();
-    ocellus_status status = jobs_tune(r, jobs, count, terms);
+    ocellus_status status = tune_in_worker(r, jobs, count, terms);
     if (status != OCELLUS_OK)
         give_up(EXIT_STORAGE);
     exit_code code = summarize(r, jobs, count);
@@ -79,7 +78,7 @@ static exit_code tune_jobs(request *r, job *jobs, int count) {
 exit_code command_tune(request *r) {
     job *jobs = NULL;
     int count = 0;
-    if (jobs_create(r, &jobs, &count) != OCELLUS_OK)
+    if (jobs_of_request(r, &jobs, &count) != OCELLUS_OK)
         return give_up(EXIT_WRONG);
     exit_code code = tune_jobs(r, jobs, count);
     jobs_release(jobs, count);

@@ -1,145 +1,22 @@
-// The process in which candidates are compiled, checked and timed. If one of them crashes the
-// driver or never ends, only this process is lost. worker/message.h has the protocol.
+// The worker's own side of worker/process.h.
 #include "base/error.h"
 #include "benchmark.h"
 #include "command.h"
-#include "ops/descriptors.h"
 #include "peaks/peaks.h"
-#include "platform/clock.h"
 #include "runtime/dispatch.h"
-#include "runtime/problem/problem_text.h"
-#include "tune/judge.h"
-#include "tune/race.h"
-#include "tune/watchdog.h"
+#include "tune/worker/bench.h"
 #include "worker/message.h"
 
 #include <string.h>
-
-// The problem at hand.
-typedef struct bench {
-    ocellus_context *ctx;
-    fixture fixture;
-    track track;
-    plain_copy yardstick;
-    json_t *admitted; // Its keys are the choices that are known to stay clear of a watchdog.
-} bench;
-
-static void unload(bench *b) {
-    json_object_clear(b->admitted);
-    plain_copy_release(&b->yardstick);
-    track_release(&b->track);
-    fixture_release(&b->fixture);
-}
-
-static ocellus_status load(bench *b, const json_t *asked) {
-    unload(b);
-    problem p;
-    TRY(problem_parse(choice_entry_string(asked, "problem"), catalog_ops, &p));
-    TRY(fixture_create(b->ctx, &p, 1, &b->fixture));
-    if (!json_is_true(json_object_get(asked, "timed")))
-        return OCELLUS_OK;
-    TRY(track_create(&b->fixture, &b->track));
-    return yardstick_create(&b->fixture, &b->yardstick);
-}
-
-static ocellus_status admit(const bench *b, const plan *steps) {
-    text words = choice_text(&steps->choice);
-    if (json_object_get(b->admitted, words.chars))
-        return OCELLUS_OK;
-    TRY(watchdog_admits(&b->fixture, steps));
-    json_object_set_new(b->admitted, words.chars, json_true());
-    return OCELLUS_OK;
-}
-
-static ocellus_status read_plan(const bench *b, const json_t *words, plan *steps) {
-    const problem *call = &b->fixture.call;
-    choice c;
-    TRY(choice_parse(call->op, json_string_value(words), &c));
-    if (plan_make(steps, call, &b->ctx->target, &c))
-        return admit(b, steps);
-    return steps->obstacle == LOOPS_TOO_LONG ? plan_refusal(steps) : INVALID("it declines");
-}
-
-static ocellus_status run(bench *b, const json_t *asked, json_t *reply) {
-    plan steps;
-    TRY(read_plan(b, json_object_get(asked, "choice"), &steps));
-    TRY(fixture_upload(&b->fixture, false));
-    ocellus_status status = fixture_run(&b->fixture, &steps.choice);
-    json_object_set_new(reply, "wrong", json_boolean(status == OCELLUS_INVALID));
-    return status == OCELLUS_OK ? ocellus_finish(b->ctx) : status;
-}
-
-static ocellus_status choose(const bench *b, json_t *reply) {
-    prepared_call prepared;
-    TRY(dispatch_prepare(b->ctx, &b->fixture.call, &prepared));
-    json_object_set_new(reply, "choice", json_string(choice_text(&prepared.steps.choice).chars));
-    return OCELLUS_OK;
-}
-
-// Calls the operator as a program would, which also saves the binaries.
-static ocellus_status call(bench *b) {
-    prepared_call prepared;
-    if (problem_has_work(&b->fixture.call)) {
-        TRY(dispatch_prepare(b->ctx, &b->fixture.call, &prepared));
-        TRY(admit(b, &prepared.steps));
-    }
-    TRY(fixture_upload(&b->fixture, false));
-    b->ctx->kernels.saves_binaries = true;
-    ocellus_status status = fixture_call(&b->fixture);
-    b->ctx->kernels.saves_binaries = false;
-    return status == OCELLUS_OK ? ocellus_finish(b->ctx) : status;
-}
-
-static ocellus_status judge_run(bench *b, const json_t *asked, json_t *reply) {
-    verdict v;
-    TRY(judge(&b->fixture, json_integer_value(json_object_get(asked, "sample_size")), &v));
-    json_object_set_new(reply, "wrong", json_boolean(!v.right));
-    json_object_set_new(reply, "compared", json_integer(v.compared));
-    json_object_set_new(reply, "error_share", json_real(v.worst));
-    return v.right ? OCELLUS_OK : INVALID("wrong result: %s", v.fault.chars);
-}
-
-static ocellus_status run_race(bench *b, const json_t *asked, json_t *reply) {
-    static const race_rules heat = {3, 0.01, 0.5, .drops_losers = true};
-    static const race_rules final = {9, 0.005, 2};
-    const json_t *choices = json_object_get(asked, "choices");
-    int count = (int)json_array_size(choices);
-    plan plans[MAX_CONTENDERS];
-    contender field[MAX_CONTENDERS];
-    for (int i = 0; i < count; i++) {
-        TRY(read_plan(b, json_array_get(choices, (size_t)i), &plans[i]));
-        field[i] = (contender){.steps = &plans[i]};
-    }
-    bool with_yardstick = json_is_true(json_object_get(asked, "yardstick"));
-    if (with_yardstick)
-        yardstick_enter(&b->yardstick, &field[count]);
-    race_rules rules = json_is_true(json_object_get(asked, "final")) ? final : heat;
-    rules.drops_losers &= !with_yardstick;
-    int rounds = 0;
-    TRY(race(&b->track, field, count + 2 * with_yardstick, rules, &rounds));
-
-    json_t *results = json_array();
-    for (int i = 0; i < count; i++) {
-        comparison c = compare_rounds(field[i].seconds, field[0].seconds, rounds);
-        json_array_append_new(results, json_pack("[f, f, f]", median(field[i].seconds, rounds),
-                                                 c.ratio, c.noise < 1 ? c.noise : 1));
-    }
-    json_object_set_new(reply, "results", results);
-    if (with_yardstick)
-        json_object_set_new(reply, "yardstick",
-                            json_real(problem_traffic(&b->fixture.call) /
-                                      yardstick_speed(&b->yardstick, &field[count], rounds)));
-    return OCELLUS_OK;
-}
 
 // The race is shorter than that of the command `bench`, since a report has many to hold.
 static ocellus_status run_benchmark(const bench *b, json_t *reply) {
     plan steps;
     plan_guess(&steps, &b->fixture.call, &b->ctx->target);
     TRY(plan_refusal(&steps));
-    TRY(admit(b, &steps));
+    TRY(bench_admit(b, &steps));
     dispatch_plan(b->ctx, &b->fixture.call, &steps);
-    TRY(admit(b, &steps));
+    TRY(bench_admit(b, &steps));
     json_t *row = NULL;
     TRY(benchmark_measure(&b->track, &b->yardstick, (race_rules){5, 0.01, 0.5}, &row));
     json_object_set_new(reply, "row", row);
@@ -154,71 +31,21 @@ static ocellus_status measure_peak(const bench *b, const json_t *asked, json_t *
     return OCELLUS_OK;
 }
 
-// Stores the binaries of a choice that has run, so that the user's program starts warm.
-static ocellus_status keep(const bench *b, const json_t *asked) {
-    plan steps;
-    ready_plan ready;
-    TRY(read_plan(b, json_object_get(asked, "choice"), &steps));
-    TRY(execute_prepare(b->ctx, &steps, &ready));
-    for (int i = 0; i < steps.launch_count; i++)
-        jit_save(&b->ctx->kernels, ready.kernels[i]);
-    return OCELLUS_OK;
-}
-
-// Takes memory, compiles and runs, as any candidate does. The program is a copy that no cache has,
-// and not by the variant that is under suspicion.
-static ocellus_status probe(const bench *b, const json_t *asked) {
-    plain_copy copy;
-    ocellus_status status =
-        plain_copy_create(b->ctx, json_number_value(json_object_get(asked, "bytes")), false, &copy);
-    choice last = choice_of_last_resort(&copy_descriptor);
-    bool is_suspect =
-        status == OCELLUS_OK && b->fixture.call.op == &copy_descriptor &&
-        strcmp(copy.steps.choice.variant->name, choice_entry_string(asked, "suspect")) == 0;
-    if (is_suspect)
-        plan_make(&copy.steps, &copy.call, &b->ctx->target, &last);
-    if (status == OCELLUS_OK && copy.steps.obstacle == NO_OBSTACLE) {
-        launch_define(&copy.steps.launches[0], "PROBE", microseconds_since_1970());
-        status = time_once(b->ctx, &(contender){.steps = &copy.steps}, &(bool){true}, &(double){0});
-    }
-    plain_copy_release(&copy);
-    return status;
-}
-
 static ocellus_status serve(bench *b, const json_t *asked, json_t *reply) {
     const char *action = choice_entry_string(asked, "action");
-    if (strcmp(action, "load") == 0)
-        return load(b, asked);
-    if (strcmp(action, "choose") == 0)
-        return choose(b, reply);
-    if (strcmp(action, "call") == 0)
-        return call(b);
-    if (strcmp(action, "run") == 0)
-        return run(b, asked, reply);
-    if (strcmp(action, "probe") == 0)
-        return probe(b, asked);
     if (strcmp(action, "bench") == 0)
         return run_benchmark(b, reply);
-    if (strcmp(action, "peak") == 0)
-        return measure_peak(b, asked, reply);
-    if (strcmp(action, "judge") == 0)
-        return judge_run(b, asked, reply);
-    return strcmp(action, "race") == 0 ? run_race(b, asked, reply) : keep(b, asked);
+    return strcmp(action, "peak") == 0 ? measure_peak(b, asked, reply)
+                                       : bench_serve(b, asked, reply);
 }
 
 exit_code command_worker(request *r) {
-    r->ctx->kernels.saves_binaries = false;
-    bench b = {.ctx = r->ctx, .admitted = json_object()};
+    bench b = bench_create(r->ctx);
     for (json_t *asked; (asked = message_receive(CHANNEL_TO_PARENT)); json_decref(asked)) {
-        json_t *reply = json_object();
-        ocellus_status status = serve(&b, asked, reply);
-        json_object_set_new(reply, "unsupported", json_boolean(status == OCELLUS_UNSUPPORTED));
-        if (status != OCELLUS_OK)
-            json_object_set_new(reply, "failure", json_ascii(ocellus_last_error()));
+        json_t *reply = bench_reply(&b, asked, serve);
         message_send(CHANNEL_TO_PARENT, reply);
         json_decref(reply);
     }
-    unload(&b);
-    json_decref(b.admitted);
+    bench_release(&b);
     return EXIT_OK;
 }

@@ -3,8 +3,7 @@
 
 #include "command.h"
 #include "tune/job.h"
-#include "tuner/progress.h"
-#include "worker/link.h"
+#include "worker/process.h"
 
 typedef struct report {
     request *request;
@@ -14,7 +13,7 @@ typedef struct report {
 
     // Of the stage that is running.
     const char *stage;
-    worker_link worker;
+    worker_process worker;
     progress bar;
 } report;
 

@@ -1,7 +1,7 @@
 // A report's measurements: the device's peaks, and each problem's speed beside them.
 #include "report/report.h"
 #include "runtime/problem/problem_text.h"
-#include "tuner/jobs.h"
+#include "tune/jobs.h"
 
 #include <math.h>
 
@@ -9,17 +9,17 @@
 #define PEAKS_FRACTION 0.2
 
 static void measure_peak(report *rep, const char *of, const char *key) {
-    if (worker_must_stop(&rep->worker))
+    if (worker_must_stop(&rep->worker.link))
         return;
     stage_step(rep, of);
     json_t *reply = NULL;
-    outcome how = worker_ask(&rep->worker, json_pack("{s:s, s:s}", "action", "peak", "of", of),
+    outcome how = worker_ask(&rep->worker.link, json_pack("{s:s, s:s}", "action", "peak", "of", of),
                              rep->trial_limit, &reply);
     if (how == DONE) {
         json_object_set(rep->peaks, key, json_object_get(reply, "speed"));
     } else if (how != CUT_SHORT) {
         text note = {0};
-        text_add(&note, "the peak of %s: %s", of, rep->worker.failure.chars);
+        text_add(&note, "the peak of %s: %s", of, rep->worker.link.failure.chars);
         stage_fail(rep, NULL, NULL, note.chars);
     }
     json_decref(reply);
@@ -60,19 +60,19 @@ static json_t *row_of(const job *j) {
 static void benchmark(report *rep, const problem *p, json_t *row) {
     stage_step(rep, problem_text(p).chars);
     json_t *reply = NULL;
-    outcome how = worker_load(&rep->worker, p, true);
+    outcome how = worker_load(&rep->worker.link, p, true);
     // The guess and the tuned choice may both have to be compiled.
     if (how == DONE)
-        how = worker_ask(&rep->worker, json_pack("{s:s}", "action", "bench"), 2 * rep->trial_limit,
-                         &reply);
+        how = worker_ask(&rep->worker.link, json_pack("{s:s}", "action", "bench"),
+                         2 * rep->trial_limit, &reply);
     if (how == DONE) {
         json_object_update(row, json_object_get(reply, "row"));
     } else if (how != CUT_SHORT) {
-        bool is_skipped = rep->worker.is_unsupported;
+        bool is_skipped = rep->worker.link.is_unsupported;
         json_object_set_new(row, "result", json_string(is_skipped ? "skipped" : "failed"));
-        json_object_set_new(row, "note", json_ascii(rep->worker.failure.chars));
+        json_object_set_new(row, "note", json_ascii(rep->worker.link.failure.chars));
         if (!is_skipped)
-            stage_fail(rep, p, NULL, rep->worker.failure.chars);
+            stage_fail(rep, p, NULL, rep->worker.link.failure.chars);
     }
     json_decref(reply);
 }
@@ -82,7 +82,7 @@ void report_benchmark(report *rep, const job *jobs, int count) {
     stage_begin(rep, "bench", rep->deadline, count);
     for (const job *j = jobs; j < jobs + count; j++) {
         json_t *row = row_of(j);
-        if (!worker_must_stop(&rep->worker))
+        if (!worker_must_stop(&rep->worker.link))
             benchmark(rep, j->search.problem, row);
         double speed = json_number_value(json_object_get(row, "operations_per_second"));
         if (speed > 0 && peak > 0)

@@ -1,8 +1,8 @@
 // What the user sees at the end of a report.
-#include "failure.h"
 #include "report/report.h"
 #include "table.h"
 #include "tune/bars.h"
+#include "tune/failure.h"
 
 #include <stdio.h>
 #include <string.h>

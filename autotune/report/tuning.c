@@ -1,9 +1,8 @@
 // A report's brief tuning, and the order in which its problems matter.
+#include "tuning.h"
 #include "base/error.h"
 #include "report/report.h"
 #include "tune/journal.h"
-#include "tuner/jobs.h"
-#include "tuner/schedule.h"
 
 #include <stdlib.h>
 
@@ -24,8 +23,8 @@ static int chief_first(const void *left, const void *right) {
     const job *b = right;
     if (is_chief(a) != is_chief(b))
         return is_chief(a) ? -1 : 1;
-    if (job_size(a) != job_size(b))
-        return job_size(a) > job_size(b) ? -1 : 1;
+    if (a->size != b->size)
+        return a->size > b->size ? -1 : 1;
     return (a->search.problem > b->search.problem) - (a->search.problem < b->search.problem);
 }
 
@@ -38,9 +37,9 @@ static ocellus_status tune_sorted(report *rep, job *jobs, int count) {
         chief++;
     tuning_terms terms = {report_time_after(rep, TUNING_FRACTION * CHIEF_FRACTION),
                           rep->trial_limit, rep->failures};
-    TRY(jobs_tune(r, jobs, chief, terms));
-    terms.deadline = rep->worker.deadline;
-    return jobs_tune(r, jobs + chief, count - chief, terms);
+    TRY(tune_in_worker(r, jobs, chief, terms));
+    terms.deadline = rep->worker.link.deadline;
+    return tune_in_worker(r, jobs + chief, count - chief, terms);
 }
 
 ocellus_status report_tune(report *rep, job *jobs, int count) {

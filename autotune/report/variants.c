@@ -84,10 +84,10 @@ static void run_laps(report *rep, variant_checks *list, int count, const workloa
         total += list[i].cases;
     double laps_end = report_time_after(rep, LAPS_FRACTION);
     stage_begin(rep, "check", report_time_after(rep, FIRST_LAP_FRACTION), total);
-    checker c = {rep->request->ctx, &rep->worker, rep->trial_limit};
+    checker c = {rep->request->ctx, &rep->worker.link, rep->trial_limit};
     // Later laps begin no check after laps_end, but the worker may finish one, with its inquiry.
     bool goes_on = true;
-    for (double end = rep->worker.deadline; goes_on; end = rep->bar.deadline = laps_end) {
+    for (double end = rep->worker.link.deadline; goes_on; end = rep->bar.deadline = laps_end) {
         goes_on = false;
         for (int i = 0; i < count && seconds_now() < end && !interruption(); i++)
             goes_on |= check_next_case(rep, &c, &list[i], cases);
@@ -97,7 +97,7 @@ static void run_laps(report *rep, variant_checks *list, int count, const workloa
 
 static ocellus_status check_on(report *rep, workload *cases) {
     for (const catalog_entry *entry = catalog; entry->op; entry++)
-        TRY(workload_add_operand(cases, entry->op->name, false));
+        TRY(workload_add_built_in(cases, entry->cases->checks));
     const target *on = &rep->request->ctx->target;
     variant_checks *list = calloc((size_t)list_variants(cases, on, NULL) + 1, sizeof *list);
     if (!list)
@@ -111,7 +111,7 @@ static ocellus_status check_on(report *rep, workload *cases) {
 }
 
 ocellus_status report_check_variants(report *rep) {
-    workload cases = {0};
+    workload cases = {catalog_ops};
     ocellus_status status = check_on(rep, &cases);
     workload_release(&cases);
     return status;

@@ -1,20 +1,9 @@
-// What a command and its worker say to each other: one JSON object in each packet of a channel.
+// What a command and its worker process say to each other: one JSON object in each packet of a
+// channel. The requests are those of tune/worker/bench.h, and these:
 //
 //   action     request             reply
-//   load       problem, timed
-//   choose                         choice, the one that a call takes after any falling back
-//   call
-//   run        choice
-//   judge      sample_size         compared and error_share
-//   race       choices, final,     seconds, ratio and noise of each choice against the first,
-//              yardstick           and the seconds that a plain copy would take
 //   bench                          row, as `bench --json` prints it
 //   peak       of                  speed, of "memory" or of "arithmetic"
-//   keep       choice
-//   probe      bytes, suspect
-//
-// A reply has "failure" instead if the action failed, and "unsupported" says whether that was
-// for the device's limits, and "wrong" whether for the result.
 #pragma once
 
 #include "platform/utility/child.h"

@@ -34,6 +34,9 @@ typedef enum spacing { DENSE, REPEATED, STRIDED } spacing;
 // The build options TYPES and SPACINGS have this many bits for each tensor.
 enum { TYPE_BITS = 5, SPACING_BITS = 2 };
 
+// As the scratch buffer's offset, this makes a kernel that was built with CAN_IDLE do nothing.
+enum { IDLE_OFFSET = -1 };
+
 // The `kernel_scalars` of an operator that has none. C has no empty struct.
 typedef cl_long no_scalars;
 

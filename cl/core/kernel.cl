@@ -11,6 +11,7 @@
 //   NARROW           whether 32 bits can count and address all elements
 //   SLOTS            the slots in the layout
 //   ONE_ROW_AXIS     whether the rows merged into one axis
+//   CAN_IDLE         only if the host may launch the kernel just to have it compiled
 //
 // Helpers take a tensor's index or type as an ordinary argument. They are always inlined, so those
 // are constants, and only one branch of each test on them is left.
@@ -92,8 +93,7 @@ typedef struct {
         JOIN(BUFFERS_, TENSOR_COUNT)(BUFFER_PARAMETER), global char *scratch_buffer,               \
         buffer_offsets offsets, layout_words layout, kernel_scalars scalars, work_split split)
 
-// Within a kernel: the cursor at row 0 and column 0.
-#define ORIGIN                                                                                     \
+#define FIRST_CURSOR                                                                               \
     ((cursor){&layout,                                                                             \
               &scalars,                                                                            \
               {JOIN(BUFFERS_, TENSOR_COUNT)(BUFFER_START)},                                        \
@@ -103,6 +103,19 @@ typedef struct {
               WIDTH,                                                                               \
               false,                                                                               \
               0})
+
+// Within a kernel: the cursor at row 0 and column 0. No kernel can touch a buffer without it, so an
+// idle launch ends here. That takes an extension of Clang's, which is PoCL's compiler.
+#ifdef CAN_IDLE
+#define ORIGIN                                                                                     \
+    ({                                                                                             \
+        if (offsets.of[TENSOR_COUNT] == IDLE_OFFSET)                                               \
+            return;                                                                                \
+        FIRST_CURSOR;                                                                              \
+    })
+#else
+#define ORIGIN FIRST_CURSOR
+#endif
 
 #define TYPE_OF(tensor) ((int)((long)TYPES >> (TYPE_BITS * (tensor))) & ((1 << TYPE_BITS) - 1))
 

@@ -10,6 +10,9 @@ foreach(name layer_norm own_queue train)
   target_link_libraries(${name}_example PRIVATE ocellus::ocellus m)
 endforeach()
 
+add_executable(application application/main.c application/layer.c)
+target_link_libraries(application PRIVATE ocellus::tune ocellus::ocellus)
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 add_executable(gpt2 common/checkpoint.c gpt2/main.c gpt2/model.c gpt2/sequence.c)

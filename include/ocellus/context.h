@@ -39,7 +39,8 @@ typedef enum ocellus_log_level {
     OCELLUS_LOG_INFO = 3     /* What is compiled, loaded and chosen. */
 } ocellus_log_level;
 
-/* Runs on the thread of the call that logs, and must not call into the same context. */
+/* Runs on the thread of the call or task that logs, so on several at once. It must not call into
+ * the same context. */
 typedef void (*ocellus_log_callback)(ocellus_log_level level, const char *line, void *user_data);
 
 /* Start from OCELLUS_CONTEXT_OPTIONS_INIT. Zeros are not the defaults: they ask for device 0. */
@@ -62,17 +63,23 @@ typedef struct ocellus_context_options {
     /* The bytes for packed copies of constant tensors; 0 for a quarter of the device's memory.
      * Once they are used up, further tensors are treated as if they were not constant. */
     size_t constant_limit;
+
+    /* Files that `ocellus-autotune export` wrote, or folders of them, with NULL after the last
+     * path. Those for this model of device serve under any version of its driver, for problems that
+     * the user has not tuned. A file that is missing, damaged or for another device is only logged.
+     */
+    const char *const *bundled_exports;
 } ocellus_context_options;
 
 #define OCELLUS_CONTEXT_OPTIONS_INIT                                                               \
-    { sizeof(ocellus_context_options), NULL, NULL, -1, 0, NULL, 0, NULL, NULL, 0 }
+    { sizeof(ocellus_context_options), NULL, NULL, -1, 0, NULL, 0, NULL, NULL, 0, NULL }
 
 /* Options may be NULL, for the defaults. On failure *ctx is NULL. */
 OCELLUS_API ocellus_status ocellus_context_create(const ocellus_context_options *options,
                                                   ocellus_context **ctx);
 
-/* Waits for the queue, then frees the context, which no other thread may be using. NULL is
- * ignored. Tensors may be released before or after. */
+/* Cancels its tasks and waits for them and for the queue. Then it frees the context, which no other
+ * thread may be using. NULL is ignored. Tensors may be released before or after. */
 OCELLUS_API void ocellus_context_destroy(ocellus_context *ctx);
 
 /* The in-order queue that all work goes to. It is borrowed: retain it to outlive the context. */

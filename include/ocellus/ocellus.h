@@ -1,4 +1,5 @@
-/* Ocellus: neural-network operators for any OpenCL 1.2 device. This header includes all others.
+/* Ocellus: neural-network operators for any OpenCL 1.2 device. This header includes all others
+ * but tune.h, which has a library of its own.
  *
  * Every operator is ocellus_NAME(ctx, &args), and these rules hold for all of them:
  *
@@ -24,10 +25,12 @@
 #include <ocellus/images.h>
 #include <ocellus/movement.h>
 #include <ocellus/normalization.h>
+#include <ocellus/prepare.h>
 #include <ocellus/products.h>
 #include <ocellus/random.h>
 #include <ocellus/reduction.h>
 #include <ocellus/sequences.h>
+#include <ocellus/task.h>
 #include <ocellus/tensor.h>
 #include <ocellus/training.h>
 

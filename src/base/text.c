@@ -36,6 +36,21 @@ text text_of_number(double value) {
     return out;
 }
 
+text text_in_units(double value, const char *const *units, int count) {
+    int unit = 0;
+    for (; unit < count - 1 && value >= 999.5; unit++)
+        value /= 1000;
+    int decimals = value == 0 ? 0 : (value < 9.995) + (value < 99.95);
+    text out = {0};
+    text_add(&out, "%.*f %s", decimals, value, units[unit]);
+    return out;
+}
+
+text seconds_text(double seconds) {
+    static const char *const units[] = {"us", "ms", "s"};
+    return text_in_units(seconds * 1e6, units, COUNT_OF(units));
+}
+
 bool text_to_number(const char *word, double *value) {
     char *end = NULL;
     errno = 0;

@@ -24,6 +24,12 @@ void text_add_item(text *list, const char *item);
 // Digits enough to read back as the same double, and few where few will do.
 text text_of_number(double value);
 
+// Three significant digits and a unit, each a thousand times the one before.
+text text_in_units(double value, const char *const *units, int count);
+
+// As "1.25 ms".
+text seconds_text(double seconds);
+
 // Whether the whole of word is one number.
 bool text_to_number(const char *word, double *value);
 

@@ -55,6 +55,7 @@ const descriptor batch_norm_descriptor = {
             [EPSILON] = {FIELD(args_type, epsilon), REAL},
         },
     .primary = X,
+    .varying = batch_of_images,
     .check = check,
     .arrange = arrange,
     .unwritten = unwritten,

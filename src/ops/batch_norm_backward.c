@@ -30,6 +30,7 @@ const descriptor batch_norm_backward_descriptor = {
         },
     .scalars = {[TRAINING] = {FIELD(args_type, training), IS_FLAG}},
     .primary = X,
+    .varying = batch_of_images,
     .check = require_batch_and_channels,
     .arrange = arrange,
     .variants = channel_norm_variants,

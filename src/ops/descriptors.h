@@ -6,3 +6,6 @@
 #define OPERATOR(name) extern const descriptor name##_descriptor;
 #include "ops/list.def"
 #undef OPERATOR
+
+// All of them, ending with NULL.
+extern const descriptor *const all_descriptors[];

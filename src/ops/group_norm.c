@@ -36,6 +36,7 @@ const descriptor group_norm_descriptor = {
             [EPSILON] = {FIELD(args_type, epsilon), REAL},
         },
     .primary = X,
+    .varying = batch_of_images,
     .check = check,
     .arrange = arrange,
     .mend_shapes = mend_groups,

@@ -28,6 +28,7 @@ const descriptor group_norm_backward_descriptor = {
         },
     .scalars = {[GROUPS] = {FIELD(args_type, groups), INTEGER}},
     .primary = X,
+    .varying = batch_of_images,
     .check = check_groups,
     .arrange = arrange,
     .mend_shapes = mend_groups,

@@ -17,6 +17,7 @@ const descriptor lrn_descriptor = {
         },
     .scalars = WINDOW_SCALARS(args_type),
     .primary = X,
+    .varying = batch_of_images,
     .check = check_window,
     .arrange = arrange_window,
     .variants = window_variants,

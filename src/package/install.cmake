@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ocellus)
 
-install(TARGETS ocellus EXPORT ocellus-targets)
+install(TARGETS ocellus ocellus-tune EXPORT ocellus-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ocellus TYPE INCLUDE)
 install(EXPORT ocellus-targets NAMESPACE ocellus:: DESTINATION ${package_dir})
 
@@ -12,7 +12,9 @@ install(FILES package/ocellus-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/ocellus-c
 # Paths are relative to the .pc file, so that the prefix can be chosen late and moved later.
 file(RELATIVE_PATH pc_to_includes
   ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(package/ocellus.pc.in ocellus.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ocellus.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+foreach(name ocellus ocellus-tune)
+  configure_file(package/${name}.pc.in ${name}.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
 
 install(FILES ${PROJECT_SOURCE_DIR}/docs/ocellus-autotune.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

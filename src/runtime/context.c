@@ -4,12 +4,13 @@
 #include "base/error.h"
 #include "base/sized_struct.h"
 #include "platform/process.h"
+#include "runtime/store/bundles.h"
 #include "runtime/store/cache_folder.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-ASSERT_ENDS_WITH(ocellus_context_options, constant_limit);
+ASSERT_ENDS_WITH(ocellus_context_options, bundled_exports);
 
 static ocellus_status read_options(const ocellus_context_options *theirs,
                                    ocellus_context_options *options) {
@@ -62,23 +63,49 @@ collection context_collection(const ocellus_context *ctx, const char *name) {
 }
 
 void context_reload_choices(ocellus_context *ctx) {
-    store_release(&ctx->choices);
+    store_forget_own(&ctx->choices);
     memset(ctx->recent, 0, sizeof ctx->recent);
     collection stored = context_collection(ctx, "choices");
     if (ctx->folder.length > 0)
-        ctx->choices.groups = collection_read(&stored, NULL);
+        ctx->choices.groups[OWN_TUNING] = collection_read(&stored, NULL);
 }
 
 // Going on without the list of barred variants could give wrong results, so the only failure that
 // is tolerated is an unusable cache folder.
 static ocellus_status read_barred(ocellus_context *ctx) {
-    ctx->target.barred = &ctx->barred;
+    barred_list found = {0};
     ocellus_status status =
-        ctx->folder.length > 0 ? barred_read(ctx->folder.chars, &ctx->barred) : OCELLUS_OK;
+        ctx->folder.length > 0 ? barred_read(ctx->folder.chars, &found) : OCELLUS_OK;
+    if (status == OCELLUS_OK) {
+        listing_release(&ctx->barred);
+        ctx->barred = found;
+    }
     if (status != OCELLUS_INVALID)
         return status;
     log_line(&ctx->log, OCELLUS_LOG_WARNING, "no variant is barred: %s", ocellus_last_error());
     return OCELLUS_OK;
+}
+
+ocellus_status context_refresh(ocellus_context *ctx) {
+    mutex_lock(&ctx->lock);
+    ocellus_status status = read_barred(ctx);
+    if (!ctx->ignores_tuning)
+        context_reload_choices(ctx);
+    mutex_unlock(&ctx->lock);
+    return status;
+}
+
+// Sets up the parts of a context that has its queue, log and folder.
+static ocellus_status furnish(ocellus_context *ctx, size_t scratch_limit, int64_t constant_limit) {
+    ctx->target = target_of(&ctx->dev, scratch_limit);
+    ctx->target.barred = &ctx->barred;
+    ctx->constants = (keeper){ctx->context, ctx->queue, constant_limit};
+    ctx->kernels.compiler = (compiler){ctx->context, &ctx->dev, ctx->folder.chars, &ctx->log};
+    ctx->kernels.workarounds = ctx->target.workarounds;
+    ctx->kernels.saves_binaries = true;
+    ctx->choices.log = &ctx->log;
+    ctx->choices.target = &ctx->target;
+    return context_refresh(ctx);
 }
 
 static ocellus_status initialize(ocellus_context *ctx, const ocellus_context_options *theirs,
@@ -86,6 +113,8 @@ static ocellus_status initialize(ocellus_context *ctx, const ocellus_context_opt
     ocellus_context_options options;
     TRY(read_options(theirs, &options));
     TRY(logger_create(&options, &ctx->log));
+    bool is_profiled = profiler_is_wanted();
+    properties |= is_profiled ? CL_QUEUE_PROFILING_ENABLE : 0;
     TRY(options.queue ? adopt_queue(ctx, options.queue) : create_queue(ctx, &options, properties));
     const ocellus_device_info *info = &ctx->dev.info;
     if (ctx->dev.defect)
@@ -94,21 +123,50 @@ static ocellus_status initialize(ocellus_context *ctx, const ocellus_context_opt
              info->driver);
     if (cache_folder_find(options.cache_dir, info, &ctx->folder) != OCELLUS_OK)
         log_line(&ctx->log, OCELLUS_LOG_WARNING, "nothing is cached: %s", ocellus_last_error());
-    ctx->target = target_of(&ctx->dev, options.scratch_limit);
-    ctx->constants = (keeper){
-        ctx->context, ctx->queue,
-        options.constant_limit == 0
-            ? info->memory_bytes / 4
-            : (int64_t)(options.constant_limit < INT64_MAX ? options.constant_limit : INT64_MAX)};
-    TRY(read_barred(ctx));
-    ctx->kernels.compiler = (compiler){ctx->context, &ctx->dev, ctx->folder.chars, &ctx->log};
-    ctx->kernels.saves_binaries = true;
-    ctx->choices.log = &ctx->log;
-    ctx->choices.target = &ctx->target;
     ctx->ignores_tuning = options.ignore_tuning;
+    size_t limit = options.constant_limit;
+    TRY(furnish(ctx, options.scratch_limit,
+                limit == 0 ? info->memory_bytes / 4
+                           : (int64_t)(limit < INT64_MAX ? limit : INT64_MAX)));
     if (!ctx->ignores_tuning)
-        context_reload_choices(ctx);
+        bundles_read(options.bundled_exports, info, &ctx->choices);
+    if (is_profiled)
+        TRY(profiler_create(&ctx->log, ctx->queue, info->name, &ctx->profiler));
     return recorder_create(&ctx->log, &ctx->recorder);
+}
+
+static ocellus_status initialize_beside(ocellus_context *ctx, const ocellus_context *first) {
+    ctx->dev = first->dev;
+    ctx->log = first->log;
+    ctx->folder = first->folder;
+    ctx->kernels.registry = first->kernels.registry;
+    for (int source = BUNDLED; source < CHOICE_SOURCES; source++)
+        ctx->choices.groups[source] = json_incref(first->choices.groups[source]);
+    TRY(OPENCL(clRetainContext, first->context));
+    ctx->context = first->context;
+    cl_int code = CL_SUCCESS;
+    ctx->queue =
+        clCreateCommandQueue(ctx->context, ctx->dev.info.id, CL_QUEUE_PROFILING_ENABLE, &code);
+    TRY(opencl_status("clCreateCommandQueue", code));
+    return furnish(ctx, (size_t)first->target.scratch_limit, first->constants.limit);
+}
+
+static ocellus_status allocate(ocellus_context **created) {
+    ocellus_context *ctx = *created = calloc(1, sizeof *ctx);
+    if (!ctx)
+        return NO_HOST_MEMORY();
+    mutex_create(&ctx->lock);
+    condition_create(&ctx->task_ended);
+    jit_create(&ctx->kernels);
+    return OCELLUS_OK;
+}
+
+static ocellus_status keep_if_made(ocellus_context **ctx, ocellus_status status) {
+    if (status != OCELLUS_OK) {
+        ocellus_context_destroy(*ctx);
+        *ctx = NULL;
+    }
+    return status;
 }
 
 ocellus_status context_create(const ocellus_context_options *options,
@@ -117,17 +175,14 @@ ocellus_status context_create(const ocellus_context_options *options,
         return INVALID("context_create: ctx is NULL");
     *created = NULL;
     TRY(error_within("context_create", refuse_forked_child()));
-    ocellus_context *ctx = calloc(1, sizeof *ctx);
-    if (!ctx)
-        return error_within("context_create", NO_HOST_MEMORY());
-    mutex_create(&ctx->lock);
-    ocellus_status status =
-        context_report(ctx, "context_create", initialize(ctx, options, properties));
-    if (status == OCELLUS_OK)
-        *created = ctx;
-    else
-        ocellus_context_destroy(ctx);
-    return status;
+    TRY(error_within("context_create", allocate(created)));
+    return keep_if_made(created, context_report(*created, "context_create",
+                                                initialize(*created, options, properties)));
+}
+
+ocellus_status context_create_beside(const ocellus_context *first, ocellus_context **created) {
+    TRY(allocate(created));
+    return keep_if_made(created, initialize_beside(*created, first));
 }
 
 ocellus_status ocellus_context_create(const ocellus_context_options *options,
@@ -141,6 +196,8 @@ void context_release_driver(ocellus_context *ctx) {
         jit_save_ready(&ctx->kernels);
         clReleaseCommandQueue(ctx->queue);
     }
+    profiler_destroy(ctx->profiler);
+    ctx->profiler = NULL;
     watch_release(&ctx->watch);
     jit_release(&ctx->kernels);
     constants_forget_keeper(&ctx->constants);
@@ -153,14 +210,25 @@ void context_release_driver(ocellus_context *ctx) {
     ctx->context = NULL;
 }
 
+static void end_tasks(ocellus_context *ctx) {
+    ctx->is_closing = 1;
+    mutex_lock(&ctx->lock);
+    while (ctx->running_tasks > 0)
+        condition_wait(&ctx->task_ended, &ctx->lock);
+    mutex_unlock(&ctx->lock);
+}
+
 // A forked child leaves its parent's contexts alone, since any of their locks may be held.
 void ocellus_context_destroy(ocellus_context *ctx) {
     if (!ctx || process_was_forked_since_first_call())
         return;
+    end_tasks(ctx);
     context_release_driver(ctx);
     recorder_destroy(ctx->recorder);
     store_release(&ctx->choices);
     listing_release(&ctx->barred);
+    jit_destroy(&ctx->kernels);
+    condition_destroy(&ctx->task_ended);
     mutex_destroy(&ctx->lock);
     free(ctx);
 }
@@ -183,7 +251,8 @@ static ocellus_status review_launches(ocellus_context *ctx, cl_int finish_code) 
     mutex_lock(&ctx->lock);
     ocellus_status status = watch_finished(&ctx->watch, finish_code);
     if (status == OCELLUS_OK)
-        jit_save_ready(&ctx->kernels);
+        jit_save_if_quick(&ctx->kernels);
+    profiler_write_ended(ctx->profiler);
     mutex_unlock(&ctx->lock);
     return status;
 }

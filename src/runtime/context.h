@@ -5,6 +5,7 @@
 #include "runtime/device/jit.h"
 #include "runtime/device/watch.h"
 #include "runtime/problem/recorder.h"
+#include "runtime/profiler.h"
 #include "runtime/store/entry_file.h"
 #include "runtime/store/store.h"
 #include "runtime/tensor/constants.h"
@@ -24,14 +25,16 @@ struct ocellus_context {
     logger log;
     text folder; // The device's cache folder, or empty.
     bool ignores_tuning;
-    barred_list barred;
     recorder *recorder; // NULL unless OCELLUS_RECORD is set.
+    profiler *profiler; // NULL unless OCELLUS_PROFILE is.
     cl_context context;
     cl_command_queue queue;
 
-    // Held from choosing to the last enqueue of a call. Kernel arguments are shared, and so is
-    // scratch, which the in-order queue protects only if no other call's launches come between.
+    // Held from choosing to the last enqueue of a call, except while that compiles. Kernel
+    // arguments are shared, and so is scratch, which the in-order queue protects only if no other
+    // call's launches come between.
     mutex lock;
+    barred_list barred;
     jit kernels;
     watch watch;
     store choices;
@@ -41,17 +44,28 @@ struct ocellus_context {
     int64_t scratch_bytes;
     keeper constants;
     bool has_warned_of_constants;
+
+    int running_tasks;
+    condition task_ended;
+    shared_count is_closing; // Which cancels them.
 };
 
 // Like ocellus_context_create, with properties for the queue that it makes.
 ocellus_status context_create(const ocellus_context_options *options,
                               cl_command_queue_properties properties, ocellus_context **created);
 
+// A context on the same device and cache folder, with a queue of its own that has profiling. Its
+// calls are neither recorded nor traced. It must not outlive the first.
+ocellus_status context_create_beside(const ocellus_context *first, ocellus_context **created);
+
 // The device's "choices" or "trials" on disk.
 collection context_collection(const ocellus_context *ctx, const char *name);
 
 // Reads the stored choices again.
 void context_reload_choices(ocellus_context *ctx);
+
+// Makes calls take what has been stored and barred meanwhile. It takes the lock.
+ocellus_status context_refresh(ocellus_context *ctx);
 
 // Releases all that the context has from the driver. It can still plan, and read and write files.
 void context_release_driver(ocellus_context *ctx);

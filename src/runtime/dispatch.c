@@ -16,12 +16,16 @@ static recent_lookup *find_recent(ocellus_context *ctx, const signature *key) {
     return first + ctx->evictions++ % PROBES;
 }
 
-// Returns false if the choice does not apply, as a near problem's may not.
-static bool plan_stored(const ocellus_context *ctx, const problem *p, const store_record *record,
-                        bool is_own, plan *out) {
-    return plan_make(out, p, &ctx->target, &record->stored.choice) &&
-           (is_own || (!plan_leaves_units_idle(out) &&
-                       !stored_choice_is_superseded(&record->stored, p, &ctx->target)));
+// Returns the record, or NULL if it has planned the guess. A near problem's choice may not apply.
+static const store_record *plan_with(const ocellus_context *ctx, const problem *p,
+                                     const signature *key, const store_record *record, plan *out) {
+    if (record && plan_make(out, p, &ctx->target, &record->stored.choice) &&
+        (signature_equal(&record->key, key) ||
+         (!plan_leaves_units_idle(out) &&
+          !stored_choice_is_superseded(&record->stored, p, &ctx->target))))
+        return record;
+    plan_guess(out, p, &ctx->target);
+    return NULL;
 }
 
 const store_record *dispatch_plan(ocellus_context *ctx, const problem *p, plan *out) {
@@ -30,16 +34,18 @@ const store_record *dispatch_plan(ocellus_context *ctx, const problem *p, plan *
     bool is_new = !signature_equal(&recent->key, &key);
     if (is_new)
         *recent = (recent_lookup){key, store_find(&ctx->choices, p->op, &key, STORE_REACH)};
-
-    const store_record *record = recent->record;
-    if (!record || !plan_stored(ctx, p, record, signature_equal(&record->key, &key), out)) {
-        record = NULL;
-        plan_guess(out, p, &ctx->target);
-    }
+    const store_record *record = plan_with(ctx, p, &key, recent->record, out);
     if (is_new && log_wanted(&ctx->log, OCELLUS_LOG_INFO))
         log_line(&ctx->log, OCELLUS_LOG_INFO, "\"%s\" takes %s: %s", problem_text(p).chars,
                  explain_choice(ctx, p, record).chars, choice_text(&out->choice).chars);
     return record;
+}
+
+void dispatch_foresee(ocellus_context *ctx, const problem *p, plan *out) {
+    signature key = signature_of(p);
+    mutex_lock(&ctx->lock);
+    plan_with(ctx, p, &key, store_find(&ctx->choices, p->op, &key, STORE_REACH), out);
+    mutex_unlock(&ctx->lock);
 }
 
 static int largest_group(const plan *steps) {
@@ -106,28 +112,62 @@ static void plan_within_constant_limit(ocellus_context *ctx, prepared_call *call
     call->is_stored = dispatch_plan(ctx, &call->without_constants, &call->steps);
 }
 
+// Lets go of the lock while it builds, so that other threads' calls go on.
+static ocellus_status build_missing_kernels(ocellus_context *ctx, const plan *steps) {
+    for (EACH_LAUNCH(step, steps)) {
+        if (steps->obstacle != NO_OBSTACLE || jit_has(&ctx->kernels, &step->kernel))
+            continue;
+        mutex_unlock(&ctx->lock);
+        ocellus_status status = jit_get(&ctx->kernels, step, &(jit_kernel *){NULL});
+        mutex_lock(&ctx->lock);
+        TRY(status);
+    }
+    return OCELLUS_OK;
+}
+
 static ocellus_status prepare_or_fall_back(ocellus_context *ctx, prepared_call *call) {
     for (;;) {
         plan_within_constant_limit(ctx, call);
-        ocellus_status status = execute_prepare(ctx, &call->steps, &call->ready);
+        call->ready.was_refused = false;
+        ocellus_status status = build_missing_kernels(ctx, &call->steps);
+        if (status == OCELLUS_OK)
+            status = execute_prepare(ctx, &call->steps, &call->ready);
         if (status == OCELLUS_OK || !fall_back(ctx, call, status))
             return status;
     }
 }
 
-ocellus_status dispatch_prepare(ocellus_context *ctx, const problem *call, prepared_call *out) {
+static ocellus_status choose(ocellus_context *ctx, const problem *call, prepared_call *out) {
     out->reduced = ctx->target;
     out->is_stored = dispatch_plan(ctx, call, &out->steps);
     return prepare_or_fall_back(ctx, out);
 }
 
+ocellus_status dispatch_prepare(ocellus_context *ctx, const problem *call, prepared_call *out) {
+    mutex_lock(&ctx->lock);
+    ocellus_status status = choose(ctx, call, out);
+    mutex_unlock(&ctx->lock);
+    return status;
+}
+
+static ocellus_status enqueue(ocellus_context *ctx, ready_plan *ready) {
+    if (!ctx->profiler)
+        return execute_enqueue(ctx, ready, NULL);
+    event_span span = {0};
+    ocellus_status status = execute_enqueue(ctx, ready, &span);
+    if (status == OCELLUS_OK)
+        profiler_note(ctx->profiler, ready->plan, &span);
+    event_span_release(&span);
+    return status;
+}
+
 static ocellus_status choose_and_enqueue(ocellus_context *ctx, const problem *call) {
     TRY(watch_refusal(&ctx->watch));
-    jit_save_ready(&ctx->kernels);
+    jit_save_if_quick(&ctx->kernels);
     prepared_call prepared;
-    TRY(dispatch_prepare(ctx, call, &prepared));
+    TRY(choose(ctx, call, &prepared));
     for (;;) {
-        ocellus_status status = execute_enqueue(ctx, &prepared.ready, NULL);
+        ocellus_status status = enqueue(ctx, &prepared.ready);
         if (status == OCELLUS_OK || !prepared.ready.was_refused ||
             !fall_back(ctx, &prepared, status))
             return status;
@@ -146,6 +186,8 @@ ocellus_status dispatch_call(ocellus_context *ctx, const problem *call) {
         watch_inspect(&ctx->watch);
     watch_ignore_own_callbacks(false);
     mutex_unlock(&ctx->lock);
+    if (status == OCELLUS_OK && ctx->recorder)
+        recorder_note(ctx->recorder, call);
     return status;
 }
 
@@ -159,7 +201,5 @@ ocellus_status dispatch(ocellus_context *ctx, const descriptor *op, const void *
         status = dispatch_call(ctx, &call);
     if (status == OCELLUS_OK && rng)
         rng->offset += problem_draws(&call);
-    if (status == OCELLUS_OK && ctx->recorder && problem_has_work(&call))
-        recorder_note(ctx->recorder, &call);
     return context_report(ctx, op->name, status);
 }

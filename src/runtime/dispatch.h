@@ -14,6 +14,9 @@ ocellus_status dispatch_call(ocellus_context *ctx, const problem *call);
 // guess. Returns the record that it took, or NULL. The caller holds the lock or is the only user.
 const store_record *dispatch_plan(ocellus_context *ctx, const problem *p, plan *out);
 
+// The same for a call that may never come. It takes the lock, logs nothing and leaves no trace.
+void dispatch_foresee(ocellus_context *ctx, const problem *p, plan *out);
+
 // Each part may point to the ones before it.
 typedef struct prepared_call {
     bool is_stored;            // The plan is that of a stored choice.
@@ -23,6 +26,6 @@ typedef struct prepared_call {
     ready_plan ready;
 } prepared_call;
 
-// Plans as dispatch_plan does, under the same rule for the lock, and builds the kernels. A plan
-// whose kernels the driver refuses gives way to another.
+// Plans as dispatch_plan does, and builds the kernels. A plan whose kernels the driver refuses
+// gives way to another. It takes the lock.
 ocellus_status dispatch_prepare(ocellus_context *ctx, const problem *call, prepared_call *out);

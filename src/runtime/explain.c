@@ -26,16 +26,23 @@ static void add_why_guess(text *out, ocellus_context *ctx, const problem *p, con
         text_add(out, "the choice tuned for \"%s\" does not apply to it", problem_of(nearest));
 }
 
+static void add_stored(text *out, const store_record *taken, bool is_own) {
+    const char *kind = taken->source == OWN_TUNING ? "tuned" : "bundled";
+    if (is_own)
+        text_add(out, "its %s choice", kind);
+    else
+        text_add(out, "the choice %s for the nearest problem, \"%s\"", kind, problem_of(taken));
+    if (is_own && taken->stored.is_older)
+        text_add(out, ", which was measured with older kernels");
+    if (taken->stored.is_unfinished)
+        text_add(out, " (the search is unfinished)");
+}
+
 text explain_choice(ocellus_context *ctx, const problem *p, const store_record *taken) {
     signature key = signature_of(p);
     text out = {0};
-    if (taken && signature_equal(&taken->key, &key)) {
-        text_add(&out, "its tuned choice%s",
-                 taken->stored.is_older ? ", which was measured with older kernels" : "");
-        return out;
-    }
     if (taken) {
-        text_add(&out, "the choice tuned for the nearest problem, \"%s\"", problem_of(taken));
+        add_stored(&out, taken, signature_equal(&taken->key, &key));
     } else {
         text_add(&out, "the guess, since ");
         add_why_guess(&out, ctx, p, &key);

@@ -4,6 +4,9 @@
 #include "runtime/problem/signature.h"
 #include "tune/search.h"
 
+// About how many arithmetic operations a device does in the time that it moves a byte.
+#define OPERATIONS_PER_BYTE 8
+
 typedef struct job {
     search search;
     signature key;
@@ -11,6 +14,13 @@ typedef struct job {
     int place;           // How many jobs of its operator come before it.
     double copy_seconds; // The time that a plain copy takes, in the search's terms; 0 if unknown.
     double loading;      // What it took the worker to set the problem up, in seconds.
+
+    // A stand-in for its time until that has been measured. Of the built-in problems, every
+    // operator's first comes before any operator's second.
+    double size;
+
+    bool is_negligible; // Its share of the workload's time is too small to be worth a trial.
+    bool is_in_doubt;   // The program ended while its guess ran or several candidates compiled.
 
     bool settled;        // The stored choice has met all trials so far in a final.
     choice nominee;      // It has won a final and awaits the rematch, if it has a variant.

@@ -54,7 +54,26 @@ ocellus_status journal_add_choice(const ocellus_context *ctx, const job *j) {
     json_t *entry = choice_entry_create(j->search.problem, &j->search.stored);
     set_if_known(entry, "seconds", j->seconds);
     set_if_known(entry, "guess_seconds", j->guess_seconds);
+    if (search_is_unfinished(&j->search))
+        json_object_set_new(entry, "unfinished", json_true());
     return add_entry(ctx, "choices", choice_groups_add, entry);
+}
+
+ocellus_status journal_note_risk(const ocellus_context *ctx, json_t *entries, bool in_doubt,
+                                 text *note) {
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        json_object_set_new(entry, "failure", json_string("the program ended during its trial"));
+        if (in_doubt)
+            json_object_set_new(entry, "in_doubt", json_true());
+    }
+    collection trials = context_collection(ctx, "trials");
+    return collection_add(&trials, entries, note);
+}
+
+void journal_end_risk(const text *note) {
+    if (note->length > 0)
+        file_remove(note->chars);
 }
 
 // Returns when the job's choice was stored, or 0 if none was measured with these kernels.
@@ -63,8 +82,8 @@ static int64_t recall_choice(ocellus_context *ctx, job *j) {
     if (!record || record->stored.stale)
         return 0;
     j->search.stored = record->stored.choice;
-    j->search.stored_is_older = record->stored.is_older;
-    if (record->stored.is_older)
+    j->search.stored_is_older = record->stored.is_older || record->source != OWN_TUNING;
+    if (j->search.stored_is_older)
         return 0;
     j->seconds = record->stored.seconds;
     j->guess_seconds = record->stored.guess_seconds;
@@ -81,6 +100,9 @@ static ocellus_status recall_trials(job *j, const json_t *entries, int64_t store
         double time_limit = json_number_value(json_object_get(entry, "time_limit"));
         if (choice_entry_read(entry, 0, catalog_ops, &p, &tried) != OCELLUS_OK || tried.stale ||
             tried.is_older || (time_limit > 0 && trial_limit >= 2 * time_limit))
+            continue;
+        j->is_in_doubt = json_is_true(json_object_get(entry, "in_doubt"));
+        if (j->is_in_doubt)
             continue;
         TRY(search_add(&j->search, &tried.choice, tried.seconds > 0 ? tried.seconds : INFINITY));
         j->settled &= tried.saved_at <= stored_at;

@@ -18,3 +18,12 @@ ocellus_status journal_add_trial(const ocellus_context *ctx, const job *j, const
 
 // Stores the job's `stored` choice, with the times of its final.
 ocellus_status journal_add_choice(const ocellus_context *ctx, const job *j);
+
+// For a worker that would take this program along if it crashed: stores the candidates as having
+// done so, before they run. That note is removed if the program lives. Where `in_doubt`, they will
+// be tried once more, and alone. Each entry is as choice_entry_create makes it, and is changed.
+ocellus_status journal_note_risk(const ocellus_context *ctx, json_t *entries, bool in_doubt,
+                                 text *note);
+
+// An empty note is ignored.
+void journal_end_risk(const text *note);

@@ -62,12 +62,10 @@ static ocellus_status restore_inputs(const track *t) {
 }
 
 // Gives 0 if the driver has no time for the commands.
-static ocellus_status measure_events(cl_event first, cl_event last, double *seconds) {
+static ocellus_status measure_events(const event_span *span, double *seconds) {
     cl_ulong start = 0;
     cl_ulong end = 0;
-    TRY(OPENCL(clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_START, sizeof start, &start,
-               NULL));
-    TRY(OPENCL(clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+    TRY(event_span_times(span, &start, &end));
     *seconds = start > 0 && end > start ? (double)(end - start) * 1e-9 : 0;
     return OCELLUS_OK;
 }
@@ -83,15 +81,12 @@ ocellus_status time_once(ocellus_context *ctx, const contender *c, bool *by_host
         status = context_wait(ctx);
     double on_host = seconds_now() - start;
     if (status == OCELLUS_OK && !*by_host)
-        status = measure_events(span.first, span.last ? span.last : span.first, seconds);
+        status = measure_events(&span, seconds);
     if (status == OCELLUS_OK && (*by_host || *seconds == 0)) {
         *by_host = true;
         *seconds = on_host;
     }
-    if (span.first)
-        clReleaseEvent(span.first);
-    if (span.last)
-        clReleaseEvent(span.last);
+    event_span_release(&span);
     return status;
 }
 

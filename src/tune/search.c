@@ -191,3 +191,25 @@ bool search_next(const search *s, choice *next) {
             return true;
     return find_descent(s, next) || (s->exhaustive && find_any(s, next));
 }
+
+int search_foresee(const search *s, choice *upcoming, int most) {
+    const double hopeless = 1e9;
+    search supposed = *s;
+    supposed.trials = malloc((size_t)(s->count + 1) * sizeof(trial));
+    if (!supposed.trials)
+        return 0;
+    for (int i = 0; i < s->count; i++)
+        supposed.trials[i] = s->trials[i];
+    int count = 0;
+    while (count < most && search_next(&supposed, &upcoming[count]) &&
+           search_add(&supposed, &upcoming[count], hopeless) == OCELLUS_OK)
+        count++;
+    search_release(&supposed);
+    return count;
+}
+
+bool search_is_unfinished(const search *s) {
+    search by_default = *s;
+    by_default.exhaustive = false;
+    return search_next(&by_default, &(choice){0});
+}

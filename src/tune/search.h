@@ -15,10 +15,10 @@ typedef struct search {
     const target *target;
     bool exhaustive;
     choice guess;
-    choice stored; // What is stored for the problem now; it has no variant if nothing is.
-    bool
-        stored_is_older; // It was measured with other kernels, and calls take it, so it goes first.
-    bool tries_foreign;  // Variants that are made for another kind of device, too.
+    choice stored;        // What is stored for the problem now; it has no variant if nothing is.
+    bool stored_is_older; // Calls take it, but it is from other kernels or a bundle. So it goes
+                          // first.
+    bool tries_foreign;   // Variants that are made for another kind of device, too.
     trial *trials;
     int count;
 } search;
@@ -31,6 +31,13 @@ ocellus_status search_add(search *s, const choice *c, double seconds);
 
 // Returns false when the search is over.
 bool search_next(const search *s, choice *next);
+
+// Gives up to `most` of the next candidates, as they would come if none of them were any good, and
+// returns how many.
+int search_foresee(const search *s, choice *upcoming, int most);
+
+// Whether the default search has candidates left.
+bool search_is_unfinished(const search *s);
 
 // Gives up to `most` of the fastest choices that worked, fastest first, and returns how many.
 int search_fastest(const search *s, choice *fastest, int most);

@@ -39,15 +39,6 @@ static double slowest_seconds(const plan *steps) {
     return work_of(steps) / (double)at_once * SECONDS_PER_ELEMENT;
 }
 
-// An axis that followed another without a gap still does, so that the same axes merge.
-static int64_t shrunk_stride(const ocellus_tensor *whole, int axis, const int64_t *shape) {
-    for (int inner = 0; inner < whole->rank; inner++)
-        if (whole->shape[inner] > 1 && whole->strides[inner] > 0 &&
-            whole->strides[axis] == whole->strides[inner] * whole->shape[inner])
-            return shrunk_stride(whole, inner, shape) * shape[inner];
-    return whole->strides[axis];
-}
-
 // Returns false if the rule asks for more than the tensor was cut to.
 static bool apply_shape_rule(problem *small, int t) {
     const tensor_field *field = &small->op->tensors[t];
@@ -76,7 +67,8 @@ static bool plan_shrunk(const plan *whole, int64_t most, problem *small, plan *o
         if (!apply_shape_rule(small, t))
             return false;
         for (int axis = 0; axis < tensor->rank; axis++)
-            tensor->strides[axis] = shrunk_stride(&whole->problem->tensors[t], axis, tensor->shape);
+            tensor->strides[axis] =
+                geometry_resized_stride(&whole->problem->tensors[t], axis, tensor->shape);
     }
     return problem_prepare(small) == OCELLUS_OK &&
            plan_make(out, small, whole->target, &whole->choice);

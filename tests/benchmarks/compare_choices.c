@@ -4,9 +4,9 @@
 #include "base/error.h"
 #include "runtime/dispatch.h"
 #include "runtime/problem/problem_text.h"
+#include "runtime/problem/workload.h"
 #include "runtime/store/cache_folder.h"
 #include "tune/race.h"
-#include "tune/workload.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,8 +18,9 @@ static ocellus_status plan_from(const char *cache, const fixture *f, plan *steps
     TRY(cache_folder_find(cache, &f->ctx->dev.info, &f->ctx->folder));
     context_reload_choices(f->ctx);
     dispatch_plan(f->ctx, &f->call, steps);
-    return json_array_size(f->ctx->choices.groups) > 0 ? OCELLUS_OK
-                                                       : INVALID("%s has no choices", cache);
+    return json_array_size(f->ctx->choices.groups[OWN_TUNING]) > 0
+               ? OCELLUS_OK
+               : INVALID("%s has no choices", cache);
 }
 
 static ocellus_status compare(char **caches, const track *t, double *ratio) {
@@ -70,7 +71,7 @@ static ocellus_status compare_all(ocellus_context *ctx, char **caches, const wor
 }
 
 int main(int argc, char **argv) {
-    workload work = {0};
+    workload work = {catalog_ops};
     ocellus_context *ctx = NULL;
     ocellus_status status = argc == 4 ? workload_add_file(&work, argv[3])
                                       : INVALID("expected two cache folders and a workload");

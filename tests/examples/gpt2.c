@@ -94,7 +94,7 @@ static host_tensor attend(host_tensor qkv) {
     host_tensor y = matrix(LENGTH, WIDTH);
     reference_call call = {
         {heads_of("q", qkv, 0), heads_of("k", qkv, 1), heads_of("v", qkv, 2), heads_of("y", y, 0)},
-        {{"scale", 0}, {"causal", 1}},
+        {{"scale", 0}, {"causal", 1}, {"softcap", 0}},
         .expect = store_expected};
     attention_reference.compute(&call);
     return y;

@@ -20,15 +20,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .platform = "PLATFORM", .name = "NAME", .driver = "DRIVER", .compute_units = 2};
     static const logger silent;
     overwrite("choices.json", data, size);
-    store choices = {.groups = json_array(), .log = &silent};
+    store choices = {.groups = {json_array()}, .log = &silent};
     collection files = {"choices", ".", &info, &silent};
-    if (entry_file_read(&files, "choices.json", choices.groups) == OCELLUS_OK) {
+    if (entry_file_read(&files, "choices.json", choices.groups[OWN_TUNING]) == OCELLUS_OK) {
         for (const catalog_entry *entry = catalog; entry->op; entry++) {
             const operator_records *of_op = store_records_of(&choices, entry->op);
             for (int i = 0; i < of_op->count; i++)
                 check_record(&choices, entry->op, &of_op->records[i]);
         }
-        json_t *entries = choice_groups_entries(choices.groups, "");
+        json_t *entries = choice_groups_entries(choices.groups[OWN_TUNING], "");
         json_decref(choice_groups_of(entries));
         json_decref(entries);
     }

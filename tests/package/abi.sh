@@ -22,7 +22,7 @@ cat >allowed <<'END'
 [suppress_type]
   name = ocellus_context
 [suppress_type]
-  name_regexp = ^ocellus_(.*_args|context_options|device_info)$
+  name_regexp = ^ocellus_(.*_args|.*_options|device_info|progress)$
   has_data_member_inserted_at = end
 END
 

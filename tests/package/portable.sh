@@ -16,3 +16,7 @@ find cl -name '*.h' -print0 | xargs -0 -I HEADER gcc -fsyntax-only -Wpadded -Wer
 # CLBlast is only loaded on demand.
 readelf --dynamic "$build/lib/libocellus.so" | grep NEEDED >"$folder/needed"
 if grep -i clblast "$folder/needed"; then exit 1; fi
+
+# libocellus-tune shows only its own function, and takes nothing of libocellus but their private link.
+nm --dynamic "$build/lib/libocellus-tune.so" | awk '/ ocellus_| T / { print $(NF - 1), $NF }' >"$folder/symbols"
+printf '%s\n' "U ocellus_private_companion" "T ocellus_tune" | diff - "$folder/symbols"

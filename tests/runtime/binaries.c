@@ -1,4 +1,5 @@
 // The cache of compiled kernels, from one process to the next.
+#include "runtime/device/workarounds.h"
 #include "support/shell.h"
 
 #define CHECK "OCELLUS_LOG=info ocellus-autotune check 'add_update dst=f32:100'"
@@ -45,11 +46,27 @@ TEST(the_folder_follows_the_xdg_rules_and_may_have_any_name) {
     ck_assert_int_eq(count_files("a \"b\" %s $c/*/binaries/*.bin"), 1);
 }
 
+TEST(where_saving_compiles_it_waits_for_the_contexts_end) {
+    ocellus_context *ctx = NULL;
+    ocellus_tensor y;
+    MUST(ocellus_context_create(NULL, &ctx));
+    ctx->kernels.workarounds |= BIT(LATE_MACHINE_CODE);
+    MUST(ocellus_tensor_create(ctx, OCELLUS_F32, SHAPE(8), &y));
+    ocellus_fill_args fill = OCELLUS_FILL_INIT;
+    fill.y = &y;
+    MUST(ocellus_fill(ctx, &fill));
+    MUST(ocellus_finish(ctx));
+    ck_assert_int_eq(count_files("cache/*/binaries/*.bin"), 0);
+    ocellus_context_destroy(ctx);
+    ck_assert_int_eq(count_files("cache/*/binaries/*.bin"), 1);
+}
+
 // The second launch is held back, and the first has ended by the time of the third call.
 TEST(a_binary_is_not_taken_while_its_kernel_may_run) {
     ocellus_context *ctx = NULL;
     ocellus_tensor y;
     MUST(ocellus_context_create(NULL, &ctx));
+    ctx->kernels.workarounds &= ~BIT(LATE_MACHINE_CODE);
     MUST(ocellus_tensor_create(ctx, OCELLUS_F32, SHAPE(8), &y));
     ocellus_fill_args fill = OCELLUS_FILL_INIT;
     fill.y = &y;

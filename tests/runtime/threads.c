@@ -90,7 +90,7 @@ TEST(threads_get_together_what_each_would_alone) {
     }
     ocellus_context_destroy(shared);
     CONTAINS(RUN(0, "awk '{ calls += $1 } END { print calls }' workload").out,
-             format("%d\n", 2 * THREADS * REPEATS).chars);
+             format("%d\n", 2 * THREADS * (REPEATS + 1)).chars);
 }
 
 static pthread_barrier_t both_ready;

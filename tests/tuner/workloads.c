@@ -1,8 +1,8 @@
 // Workload files, as people type them and as programs record them.
 #include "runtime/problem/problem_text.h"
+#include "runtime/problem/workload.h"
 #include "support/shell.h"
 #include "support/ways.h"
-#include "tune/workload.h"
 
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -10,7 +10,7 @@
 
 // As "COUNT PROBLEM" lines.
 static text contents_of(const char *path) {
-    workload work = {0};
+    workload work = {catalog_ops};
     MUST(workload_add_file(&work, path));
     text lines = {0};
     for (int i = 0; i < work.count; i++)
@@ -86,7 +86,7 @@ TEST(a_growing_length_takes_few_lines_and_loses_no_call) {
     for (int length = 1; length <= 1024; length++)
         call(format("add_update dst=f32:%dx32/48,1", length).chars, 1);
     ocellus_context_destroy(context());
-    workload work = {0};
+    workload work = {catalog_ops};
     MUST(workload_add_file(&work, "work"));
     double calls = 0;
     for (int i = 0; i < work.count; i++)

@@ -6,7 +6,7 @@ set(package ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/python/ocellus)
 # library. That stays hidden, in case the process loads libocellus.so as well.
 file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 add_library(ocellus_native MODULE ${sources})
-target_link_libraries(ocellus_native PRIVATE ocellus_internal Python::Module)
+target_link_libraries(ocellus_native PRIVATE ocellus_inner_tuner ocellus_catalog Python::Module)
 target_link_options(ocellus_native PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_definitions(ocellus_native PRIVATE Py_LIMITED_API=0x030A0000)
 set_target_properties(ocellus_native PROPERTIES

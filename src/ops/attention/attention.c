@@ -63,6 +63,13 @@ const shape_rule attention_queries_shape = {derive_queries, "the leading axes of
 const shape_rule attention_output_shape = {derive_output, "with v's depth the shape of"};
 const shape_rule attention_scores_shape = {derive_scores, "a score for each key and each row of"};
 
+const varying_axis attention_varying_axes[] = {
+    {COUNTS_BATCH, BATCH},
+    {COUNTS_LENGTH, LENGTH, BIT(Q)},
+    {COUNTS_LENGTH, LENGTH, BIT(K) | BIT(V)},
+    {0},
+};
+
 static void set_axes(problem *p) {
     frame f = layout_frame(p, Y);
     shared_axis *axes = f.axes;
@@ -142,6 +149,7 @@ const descriptor attention_descriptor = {
             [SOFTCAP] = {FIELD(args_type, softcap), REAL},
         },
     .primary = Q,
+    .varying = attention_varying_axes,
     .check = check,
     .arrange = arrange,
     .variants = attention_variants,

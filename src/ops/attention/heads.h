@@ -55,5 +55,7 @@ int64_t most_results(const target *on);
 extern const shape_rule attention_output_shape, attention_scores_shape, attention_batch_shape,
     attention_queries_shape;
 
+extern const varying_axis attention_varying_axes[];
+
 extern const variant *const attention_variants[];
 extern const variant local_keys_variant, group_per_query_variant, matrix_attention_variant;

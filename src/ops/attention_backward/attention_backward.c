@@ -65,6 +65,7 @@ const descriptor attention_backward_descriptor = {
             [SOFTCAP] = {FIELD(args_type, softcap), REAL},
         },
     .primary = Q,
+    .varying = attention_varying_axes,
     .check = check,
     .arrange = arrange,
     .variants = attention_backward_variants,

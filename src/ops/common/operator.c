@@ -7,6 +7,8 @@
 const char *const flag_words[] = {"0", "1"};
 const char *const precision_words[] = {"strict", "relaxed"};
 
+const varying_axis batch_of_images[] = {{COUNTS_BATCH, 0}, {0}};
+
 ocellus_status require_type(const problem *p, int tensor, unsigned types, int other) {
     ocellus_dtype dtype = p->tensors[tensor].dtype;
     // An invalid dtype is left to geometry_check, which has a better message.

@@ -28,6 +28,9 @@ extern const char *const flag_words[2];
 #define IS_PRECISION SELECTS(precision_words, BIT(0) | BIT(1))
 extern const char *const precision_words[OCELLUS_PRECISION_RELAXED + 1];
 
+// The varying axes of an operator on images.
+extern const varying_axis batch_of_images[];
+
 // Refuses a tensor whose type is not among `types`, which `other` has decided.
 ocellus_status require_type(const problem *p, int tensor, unsigned types, int other);
 

@@ -143,6 +143,7 @@ const descriptor convolution_backward_descriptor = {
         },
     .scalars = {CONVOLUTION_FIELDS(args_type)},
     .primary = DY,
+    .varying = batch_of_images,
     .check = check,
     .arrange = arrange,
     .unread = unread,

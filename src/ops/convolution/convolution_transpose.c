@@ -67,6 +67,7 @@ const descriptor convolution_transpose_descriptor = {
     .scalars = {CONVOLUTION_FIELDS(args_type), [ACTIVATION] = {FIELD(args_type, activation),
                                                                IS_ACTIVATION}},
     .primary = X,
+    .varying = batch_of_images,
     .check = check,
     .arrange = arrange,
     .mend_shapes = mend_shapes,

@@ -1,63 +1,47 @@
 #include "runtime/device/jit.h"
 
 #include "base/error.h"
-#include "base/hash.h"
-#include "platform/threads.h"
 #include "runtime/device/workarounds.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static uint64_t hash_spec(const kernel_spec *spec) {
-    uint64_t hash = hash_word(HASH_START, (uintptr_t)spec->source);
-    for (int i = 0; i < spec->define_count; i++)
-        hash = hash_word(hash, (uint64_t)spec->defines[i].value);
-    return hash;
+void jit_create(jit *table) {
+    static jit_registry of_process = {MUTEX_INIT};
+    table->registry = &of_process;
+    mutex_create(&table->lock);
+    condition_create(&table->built);
 }
 
-static bool same_name(const char *a, const char *b) {
-    return a == b || strcmp(a, b) == 0;
+void jit_destroy(jit *table) {
+    condition_destroy(&table->built);
+    mutex_destroy(&table->lock);
 }
 
-static bool same_spec(const kernel_spec *a, const kernel_spec *b) {
-    if (a->source != b->source || a->define_count != b->define_count ||
-        !same_name(a->name, b->name))
-        return false;
-    for (int i = 0; i < a->define_count; i++)
-        if (a->defines[i].value != b->defines[i].value ||
-            !same_name(a->defines[i].name, b->defines[i].name))
-            return false;
-    return true;
-}
-
-// The kernels of all contexts that have the workaround OWN_PROGRAMS.
-static mutex process_lock = MUTEX_INIT;
-static jit_kernel *process_kernels;
-
-static bool is_taken(const kernel_spec *spec, int copy) {
-    for (const jit_kernel *other = process_kernels; other; other = other->next_in_process)
-        if (other->copy == copy && same_spec(&other->spec, spec))
+static bool is_taken(const jit_registry *all, const kernel_spec *spec, int copy) {
+    for (const jit_kernel *other = all->first; other; other = other->next_in_process)
+        if (other->copy == copy && spec_equal(&other->spec, spec))
             return true;
     return false;
 }
 
-static void take_copy_number(jit_kernel *entry) {
-    mutex_lock(&process_lock);
-    while (is_taken(&entry->spec, entry->copy))
+static void take_copy_number(jit_registry *all, jit_kernel *entry) {
+    mutex_lock(&all->lock);
+    while (is_taken(all, &entry->spec, entry->copy))
         entry->copy++;
-    entry->next_in_process = process_kernels;
-    process_kernels = entry;
-    mutex_unlock(&process_lock);
+    entry->next_in_process = all->first;
+    all->first = entry;
+    mutex_unlock(&all->lock);
 }
 
-static void free_copy_number(const jit_kernel *entry) {
-    mutex_lock(&process_lock);
-    jit_kernel **link = &process_kernels;
+static void free_copy_number(jit_registry *all, const jit_kernel *entry) {
+    mutex_lock(&all->lock);
+    jit_kernel **link = &all->first;
     while (*link && *link != entry)
         link = &(*link)->next_in_process;
     if (*link)
         *link = entry->next_in_process;
-    mutex_unlock(&process_lock);
+    mutex_unlock(&all->lock);
 }
 
 static kernel_spec spec_to_build(const jit_kernel *entry) {
@@ -67,8 +51,8 @@ static kernel_spec spec_to_build(const jit_kernel *entry) {
     return spec;
 }
 
-static void release_kernel(jit_kernel *entry) {
-    free_copy_number(entry);
+static void release_kernel(const jit *table, jit_kernel *entry) {
+    free_copy_number(table->registry, entry);
     if (entry->latest_launch)
         clReleaseEvent(entry->latest_launch);
     if (entry->is_prepared)
@@ -107,8 +91,8 @@ static ocellus_status check_local_memory(const jit *table, const jit_kernel *ent
 }
 
 static ocellus_status create_kernel(const jit *table, jit_kernel *entry, int group_size) {
-    if (workarounds_for(&table->compiler.dev->info) & BIT(OWN_PROGRAMS))
-        take_copy_number(entry);
+    if (table->workarounds & BIT(OWN_PROGRAMS))
+        take_copy_number(table->registry, entry);
     kernel_spec spec = spec_to_build(entry);
     entry->program = compiler_load(&table->compiler, &spec);
     if (!entry->program) {
@@ -130,33 +114,91 @@ static ocellus_status prepare_library_call(const jit *table, jit_kernel *entry) 
     return OCELLUS_OK;
 }
 
-static ocellus_status add_kernel(const jit *table, const launch *step, jit_kernel **link) {
+// The launch has a queue of its own, which the program's commands can neither delay nor wait for.
+static ocellus_status launch_idle(const compiler *cc, const launch *step, cl_kernel kernel) {
+    launch idle = *step;
+    idle.scratch = (buffer_place){NULL, IDLE_OFFSET};
+    TRY(launch_set_arguments(&idle, kernel, NULL, NULL));
+    cl_int code = CL_SUCCESS;
+    cl_command_queue queue = clCreateCommandQueue(cc->context, cc->dev->info.id, 0, &code);
+    TRY(opencl_status("clCreateCommandQueue", code));
+    ocellus_status status = OPENCL(clEnqueueNDRangeKernel, queue, kernel, 1, NULL,
+                                   &(size_t){(size_t)step->groups}, &(size_t){1}, 0, NULL, NULL);
+    if (status == OCELLUS_OK)
+        status = OPENCL(clFinish, queue);
+    clReleaseCommandQueue(queue);
+    return status;
+}
+
+static ocellus_status build(jit *table, const launch *step, bool is_ahead, jit_kernel *entry) {
+    if (entry->spec.library_call)
+        return prepare_library_call(table, entry);
+    TRY(create_kernel(table, entry, step->group_size));
+    if (is_ahead && entry->unsaved && launch_can_idle(step, table->workarounds))
+        return launch_idle(&table->compiler, step, entry->kernel);
+    if (is_ahead && table->saves_binaries && !(table->workarounds & BIT(LATE_MACHINE_CODE)))
+        jit_save(table, entry);
+    return OCELLUS_OK;
+}
+
+// The link to a spec's kernel, or the end of its bucket.
+static jit_kernel **find_link(jit *table, const kernel_spec *spec) {
+    jit_kernel **link = &table->buckets[spec_hash(spec) % JIT_BUCKETS];
+    while (*link && !spec_equal(&(*link)->spec, spec))
+        link = &(*link)->next;
+    return link;
+}
+
+// The caller holds the table's lock, which is released meanwhile.
+static ocellus_status add_kernel(jit *table, const launch *step, bool is_ahead,
+                                 jit_kernel **added) {
     jit_kernel *entry = calloc(1, sizeof *entry);
     if (!entry)
         return NO_HOST_MEMORY();
     entry->spec = step->kernel;
-    ocellus_status status = entry->spec.library_call
-                                ? prepare_library_call(table, entry)
-                                : create_kernel(table, entry, step->group_size);
+    entry->is_building = true;
+    *find_link(table, &entry->spec) = entry;
+    mutex_unlock(&table->lock);
+    ocellus_status status = entry->status = build(table, step, is_ahead, entry);
     if (status == OCELLUS_BUILD_FAILED || status == OCELLUS_UNSUPPORTED)
         entry->failure = strdup(ocellus_last_error());
+    mutex_lock(&table->lock);
+    entry->is_building = false;
+    condition_wake_all(&table->built);
     if (status != OCELLUS_OK && !entry->failure) {
-        release_kernel(entry);
+        *find_link(table, &entry->spec) = entry->next;
+        release_kernel(table, entry);
         return status;
     }
-    entry->status = status;
-    *link = entry;
+    *added = entry;
     return OCELLUS_OK;
 }
 
+static ocellus_status find_or_add(jit *table, const launch *step, bool is_ahead,
+                                  jit_kernel **found) {
+    mutex_lock(&table->lock);
+    while ((*found = *find_link(table, &step->kernel)) && (*found)->is_building)
+        condition_wait(&table->built, &table->lock);
+    ocellus_status status = *found ? OCELLUS_OK : add_kernel(table, step, is_ahead, found);
+    mutex_unlock(&table->lock);
+    TRY(status);
+    return (*found)->failure ? FAIL((*found)->status, "%s", (*found)->failure) : OCELLUS_OK;
+}
+
+bool jit_has(jit *table, const kernel_spec *spec) {
+    mutex_lock(&table->lock);
+    const jit_kernel *entry = *find_link(table, spec);
+    bool has = entry && !entry->is_building;
+    mutex_unlock(&table->lock);
+    return has;
+}
+
 ocellus_status jit_get(jit *table, const launch *step, jit_kernel **found) {
-    jit_kernel **link = &table->buckets[hash_spec(&step->kernel) % JIT_BUCKETS];
-    while (*link && !same_spec(&(*link)->spec, &step->kernel))
-        link = &(*link)->next;
-    if (!*link)
-        TRY(add_kernel(table, step, link));
-    *found = *link;
-    return (*link)->failure ? FAIL((*link)->status, "%s", (*link)->failure) : OCELLUS_OK;
+    return find_or_add(table, step, false, found);
+}
+
+ocellus_status jit_build_ahead(jit *table, const launch *step) {
+    return find_or_add(table, step, true, &(jit_kernel *){NULL});
 }
 
 static void forget_launch(jit *table, jit_kernel *entry) {
@@ -196,10 +238,19 @@ static void save_if_ready(jit *table, jit_kernel *entry) {
 }
 
 void jit_save_ready(jit *table) {
-    for (int b = 0; b < JIT_BUCKETS && table->awaiting_save > 0; b++)
+    if (table->awaiting_save == 0)
+        return;
+    mutex_lock(&table->lock);
+    for (int b = 0; b < JIT_BUCKETS; b++)
         for (jit_kernel *entry = table->buckets[b]; entry; entry = entry->next)
             if (entry->latest_launch)
                 save_if_ready(table, entry);
+    mutex_unlock(&table->lock);
+}
+
+void jit_save_if_quick(jit *table) {
+    if (!(table->workarounds & BIT(LATE_MACHINE_CODE)))
+        jit_save_ready(table);
 }
 
 void jit_release(jit *table) {
@@ -207,7 +258,7 @@ void jit_release(jit *table) {
         while (table->buckets[b]) {
             jit_kernel *entry = table->buckets[b];
             table->buckets[b] = entry->next;
-            release_kernel(entry);
+            release_kernel(table, entry);
         }
     }
     table->awaiting_save = 0;

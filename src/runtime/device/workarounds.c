@@ -46,6 +46,15 @@ static const struct {
     // pocl_release_dlhandle_cache. So a kernel that another context holds is built with one more
     // option, which makes it another program. Seen in PoCL 3.1, and not in 7.1.
     [OWN_PROGRAMS] = {"Portable Computing Language", "", 0, VERSION(7, 1)},
+
+    // Half of the compiling waits for a kernel's first launch, and taking its binary does that half
+    // once more. So a kernel that is built ahead gets an idle launch, and binaries are saved only
+    // when the context is destroyed. The driver's own cache serves until then. Seen in PoCL 3.1.
+    [LATE_MACHINE_CODE] = {"Portable Computing Language", "", 0, INT64_MAX},
+
+    // A process compiles one program at a time, so more threads gain nothing. More processes do,
+    // since they share the driver's cache. Seen in PoCL 3.1.
+    [SERIAL_COMPILER] = {"Portable Computing Language", "", 0, INT64_MAX},
 };
 
 unsigned workarounds_for(const ocellus_device_info *info) {

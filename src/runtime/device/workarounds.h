@@ -8,6 +8,8 @@ typedef enum workaround {
     GROUPS_OF_32,
     SHORT_LOOPS,
     OWN_PROGRAMS,
+    LATE_MACHINE_CODE,
+    SERIAL_COMPILER,
     WORKAROUND_COUNT
 } workaround;
 

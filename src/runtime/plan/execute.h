@@ -19,10 +19,5 @@ ocellus_status execute_find_copy(ocellus_context *ctx, const plan *steps, kept_c
 // Gets the kernels, that copy and the scratch memory. It enqueues no launch.
 ocellus_status execute_prepare(ocellus_context *ctx, const plan *steps, ready_plan *ready);
 
-// The commands that a plan starts and ends with. If they are one, `last` is NULL.
-typedef struct event_span {
-    cl_event first, last;
-} event_span;
-
 // If `span` is not NULL, it must be empty, and the caller releases the events that it gets.
 ocellus_status execute_enqueue(ocellus_context *ctx, ready_plan *ready, event_span *span);

@@ -1,6 +1,7 @@
 #include "runtime/plan/launch.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "runtime/device/workarounds.h"
 #include "runtime/tensor/dtype.h"
 #include "runtime/tensor/geometry.h"
@@ -14,6 +15,34 @@ struct _cl_mem *const KEPT_BUFFER = (cl_mem)&no_real_buffers[1];
 void spec_define(kernel_spec *spec, const char *name, int64_t value) {
     spec->defines[spec->define_count].name = name;
     spec->defines[spec->define_count++].value = value;
+}
+
+uint64_t spec_hash(const kernel_spec *spec) {
+    uint64_t hash = spec->source->digest;
+    for (int i = 0; i < spec->define_count; i++)
+        hash = hash_word(hash, (uint64_t)spec->defines[i].value);
+    return hash;
+}
+
+static bool same_name(const char *a, const char *b) {
+    return a == b || strcmp(a, b) == 0;
+}
+
+// Sources go by their digests, since libocellus-tune has its own copy of each.
+bool spec_equal(const kernel_spec *a, const kernel_spec *b) {
+    if (a->source->digest != b->source->digest || a->define_count != b->define_count ||
+        !same_name(a->name, b->name))
+        return false;
+    for (int i = 0; i < a->define_count; i++)
+        if (a->defines[i].value != b->defines[i].value ||
+            !same_name(a->defines[i].name, b->defines[i].name))
+            return false;
+    return true;
+}
+
+// A larger group may meet barriers, which PoCL compiles less reliably under a condition.
+bool launch_can_idle(const launch *step, unsigned workarounds) {
+    return (workarounds & BIT(LATE_MACHINE_CODE)) && step->group_size == 1;
 }
 
 static bool fits_narrow_index(const problem *p, int64_t limit) {
@@ -99,6 +128,8 @@ void launch_describe_problem(launch *step, const target *on) {
     for (workaround w = 0; on->workarounds >> w; w++)
         if ((on->workarounds & BIT(w)) && workaround_macro(w))
             launch_define(step, workaround_macro(w), 1);
+    if (launch_can_idle(step, on->workarounds))
+        launch_define(step, "CAN_IDLE", 1);
 }
 
 // The spacing that a tensor has when it is dense, so that leaving it out needs no other program.

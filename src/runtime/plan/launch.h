@@ -8,7 +8,7 @@
 // The most work-items in a launch. Drivers differ in what they do beyond 2^31.
 #define MAX_ITEMS (INT64_C(1) << 30)
 
-enum { MAX_DEFINES = 44, MAX_SPLIT_BYTES = 96 };
+enum { MAX_DEFINES = 46, MAX_SPLIT_BYTES = 96 };
 
 typedef struct library_call library_call;
 
@@ -71,6 +71,9 @@ struct library_call {
 
 void spec_define(kernel_spec *spec, const char *name, int64_t value);
 
+uint64_t spec_hash(const kernel_spec *spec);
+bool spec_equal(const kernel_spec *a, const kernel_spec *b);
+
 static inline void launch_define(launch *step, const char *name, int64_t value) {
     spec_define(&step->kernel, name, value);
 }
@@ -96,6 +99,9 @@ void launch_own_vectors(launch *step, int width, unsigned dense);
 // that it keeps of a constant tensor.
 // NOLINTNEXTLINE(bugprone-reserved-identifier): cl_mem's own.
 extern struct _cl_mem *const SCRATCH_BUFFER, *const KEPT_BUFFER;
+
+// Whether the kernel returns at once if its scratch is at IDLE_OFFSET. See LATE_MACHINE_CODE.
+bool launch_can_idle(const launch *step, unsigned workarounds);
 
 // The total size of the kernel's arguments.
 int64_t launch_argument_bytes(const launch *step);

@@ -126,6 +126,16 @@ typedef struct variant {
     bool is_unproven;
 } variant;
 
+enum { COUNTS_BATCH = 1, COUNTS_LENGTH = 2 };
+
+// An axis whose extent a program changes from call to call. Tensors with a shape rule follow it.
+typedef struct varying_axis {
+    unsigned counts;
+    int axis;
+    unsigned
+        tensors; // BIT(index) of each that has it, or 0 for all that match the primary one there.
+} varying_axis;
+
 typedef struct descriptor {
     const char *name;
     const kernel_source *source; // NULL if its plans only hold other operators' plans.
@@ -148,6 +158,10 @@ typedef struct descriptor {
 
     // Arithmetic limits its speed, so a copy's speed says nothing of what tuning could gain.
     bool is_compute_bound;
+
+    // For ocellus_prepare, and ends with an empty entry. If it is NULL, any one of the primary
+    // tensor's axes may vary, except for the last.
+    const varying_axis *varying;
 
     // Optional. Checks the scalars, and the tensors that have no shape rule. It may check the
     // others' types, and is called with and without those tensors.

@@ -52,15 +52,17 @@ ocellus_status choice_entry_read(json_t *entry, size_t flags, const descriptor *
     const char *words = NULL;
     const char *digest = NULL;
     json_int_t saved_at = 0;
+    int is_unfinished = 0;
     json_error_t error;
     *out = (stored_choice){.entry = entry};
-    if (json_unpack_ex(entry, &error, flags, "{s:s, s:s, s:s, s:I, s?F, s?F, s?i}", "problem",
+    if (json_unpack_ex(entry, &error, flags, "{s:s, s:s, s:s, s:I, s?F, s?F, s?i, s?b}", "problem",
                        &line, "choice", &words, "kernel", &digest, "saved_at", &saved_at, "seconds",
                        &out->seconds, "guess_seconds", &out->guess_seconds, "generation",
-                       &out->generation) != 0)
+                       &out->generation, "unfinished", &is_unfinished) != 0)
         return INVALID("%s", error.text);
     TRY(problem_parse(line, ops, p));
     out->saved_at = saved_at;
+    out->is_unfinished = is_unfinished;
     if (choice_parse(p->op, words, &out->choice) != OCELLUS_OK)
         out->stale = "it names a variant or a value that this version lacks";
     out->is_older = strtoull(digest, NULL, 16) != operator_digest(p->op);

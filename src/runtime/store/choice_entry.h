@@ -11,6 +11,7 @@ typedef struct stored_choice {
     choice choice;
     const char *stale;             // Why this build cannot use it, or NULL.
     bool is_older;                 // It was measured with another release's kernels.
+    bool is_unfinished;            // Its search had candidates left.
     int generation;                // The newest generation of variants that its operator had then.
     int64_t saved_at;              // Microseconds since 1970.
     double seconds, guess_seconds; // 0 if unknown.

@@ -37,21 +37,52 @@ char *entry_file_format(const collection *of, json_t *entries) {
     return data;
 }
 
-static ocellus_status check_device(const collection *of, const json_t *theirs) {
-    json_t *ours = device_json(of->device);
-    ocellus_status status = ours ? OCELLUS_OK : NO_HOST_MEMORY();
+// Mesa puts the versions of LLVM and of the kernel's driver after a device's model.
+static size_t model_length(const char *name) {
+    const char *versions = strstr(name, "LLVM ") ? strstr(name, "LLVM ") : strstr(name, "DRM ");
+    return versions ? (size_t)(versions - name) : strlen(name);
+}
+
+static bool value_agrees(const collection *of, const char *key, const json_t *ours,
+                         const json_t *theirs) {
+    if (of->any_driver && strcmp(key, "name") == 0 && json_is_string(theirs)) {
+        size_t length = model_length(json_string_value(ours));
+        return length == model_length(json_string_value(theirs)) &&
+               memcmp(json_string_value(ours), json_string_value(theirs), length) == 0;
+    }
+    return json_equal(ours, theirs) || (of->any_driver && strcmp(key, "driver") == 0);
+}
+
+// The first key of our device in which a file's differs, or NULL.
+static const char *find_difference(const collection *of, json_t *ours, const json_t *theirs) {
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(ours, key, value) {
-        if (status != OCELLUS_OK || json_equal(value, json_object_get(theirs, key)))
-            continue;
+        if (!value_agrees(of, key, value, json_object_get(theirs, key)))
+            return key;
+    }
+    return NULL;
+}
+
+bool entry_file_is_for(const collection *of, const json_t *root) {
+    json_t *ours = device_json(of->device);
+    bool is_for = ours && !find_difference(of, ours, json_object_get(root, "device"));
+    json_decref(ours);
+    return is_for;
+}
+
+static ocellus_status check_device(const collection *of, const json_t *theirs) {
+    json_t *ours = device_json(of->device);
+    ocellus_status status = ours ? OCELLUS_OK : NO_HOST_MEMORY();
+    const char *key = find_difference(of, ours, theirs);
+    if (key) {
         char its[256] = "missing";
         char here[256] = "";
         if (json_object_get(theirs, key)) {
             memset(its, 0, sizeof its);
             json_dumpb(json_object_get(theirs, key), its, sizeof its - 1, JSON_ENCODE_ANY);
         }
-        json_dumpb(value, here, sizeof here - 1, JSON_ENCODE_ANY);
+        json_dumpb(json_object_get(ours, key), here, sizeof here - 1, JSON_ENCODE_ANY);
         status =
             INVALID("it is for another device: its %s is %s, but here it is %s", key, its, here);
     }
@@ -59,7 +90,7 @@ static ocellus_status check_device(const collection *of, const json_t *theirs) {
     return status;
 }
 
-static ocellus_status take_entries(const collection *of, const json_t *root, json_t *entries) {
+ocellus_status entry_file_take(const collection *of, const json_t *root, json_t *entries) {
     const char *format = json_string_value(json_object_get(root, "format"));
     json_int_t version = json_integer_value(json_object_get(root, "version"));
     if (!format || strcmp(format, FORMAT_NAME) != 0 || version < 1)
@@ -97,7 +128,7 @@ ocellus_status json_file_read(const char *path, json_t **root) {
 // Takes over the root.
 static ocellus_status take_from(const char *name, const collection *of, json_t *root,
                                 json_t *entries) {
-    ocellus_status status = error_within(name, take_entries(of, root, entries));
+    ocellus_status status = error_within(name, entry_file_take(of, root, entries));
     json_decref(root);
     return status;
 }
@@ -124,9 +155,9 @@ ocellus_status entry_stream_read(const collection *of, json_t *entries) {
     return take_from(name, of, root, entries);
 }
 
-static bool is_entry_file(const char *name) {
+bool is_entry_file(const char *name) {
     const char *dot = strrchr(name, '.');
-    return dot && strcmp(dot, ".json") == 0;
+    return dot && text_matches(dot, ".json");
 }
 
 // The paths of the collection's files, oldest first.

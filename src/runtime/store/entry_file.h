@@ -17,6 +17,8 @@ typedef struct collection {
     const char *device_folder;
     const ocellus_device_info *device;
     const logger *log;
+    bool any_driver; // Files are taken from the same model of device under any version of its
+                     // driver.
 } collection;
 
 // A file's contents, for the caller to free, or NULL if memory ran out.
@@ -28,7 +30,16 @@ ocellus_status json_file_read(const char *path, json_t **root);
 // Appends a file's entries to an array, unless it is damaged, newer or for another device.
 ocellus_status entry_file_read(const collection *of, const char *path, json_t *entries);
 
-// The same for standard input.
+// The same for a file that has been parsed.
+ocellus_status entry_file_take(const collection *of, const json_t *root, json_t *entries);
+
+// Whether a parsed file names the collection's device. It sets no message.
+bool entry_file_is_for(const collection *of, const json_t *root);
+
+// Whether a file's name ends as those of a collection do.
+bool is_entry_file(const char *name);
+
+// entry_file_read, for standard input.
 ocellus_status entry_stream_read(const collection *of, json_t *entries);
 
 // The entries of all usable files; others are logged. If `paths` is an array, it gets their paths.

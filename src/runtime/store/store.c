@@ -30,11 +30,15 @@ static int compare_records(const void *left, const void *right) {
     if (order == 0)
         order = COMPARE(a->stale != NULL, b->stale != NULL);
     if (order == 0)
+        order =
+            COMPARE(((const store_record *)left)->source, ((const store_record *)right)->source);
+    if (order == 0)
         order = COMPARE(a->is_older, b->is_older);
     return order != 0 ? order : COMPARE(b->saved_at, a->saved_at);
 }
 
-static void fill_records(const store *choices, operator_records *of_op) {
+// `ends` has the number of entries up to the last of each source.
+static void fill_records(const store *choices, operator_records *of_op, const size_t *ends) {
     const descriptor *ops[] = {of_op->op, NULL};
     int count = 0;
     for (size_t i = 0; i < json_array_size(of_op->entries); i++) {
@@ -49,6 +53,8 @@ static void fill_records(const store *choices, operator_records *of_op) {
         if (choices->target && stored_choice_is_superseded(&record->stored, &p, choices->target))
             record->stored.stale = "the guess is now a variant that is newer than it";
         record->key = signature_of(&p);
+        for (record->source = OWN_TUNING; i >= ends[record->source];)
+            record->source++;
         count++;
     }
     qsort(of_op->records, (size_t)count, sizeof of_op->records[0], compare_records);
@@ -73,7 +79,14 @@ const operator_records *store_records_of(store *choices, const descriptor *op) {
             return of_op;
     text prefix = {0};
     text_add(&prefix, "%s ", op->name);
-    json_t *entries = choice_groups_entries(choices->groups, prefix.chars);
+    json_t *entries = json_array();
+    size_t ends[CHOICE_SOURCES];
+    for (int source = 0; source < CHOICE_SOURCES; source++) {
+        json_t *more = choice_groups_entries(choices->groups[source], prefix.chars);
+        json_array_extend(entries, more);
+        json_decref(more);
+        ends[source] = json_array_size(entries);
+    }
     operator_records *of_op =
         malloc(sizeof *of_op + json_array_size(entries) * sizeof(store_record));
     if (!of_op) {
@@ -81,7 +94,7 @@ const operator_records *store_records_of(store *choices, const descriptor *op) {
         return NULL;
     }
     *of_op = (operator_records){.next = choices->operators, .op = op, .entries = entries};
-    fill_records(choices, of_op);
+    fill_records(choices, of_op, ends);
     warn_of_stale(choices, of_op);
     choices->operators = of_op;
     return of_op;
@@ -112,13 +125,21 @@ const store_record *store_find(store *choices, const descriptor *op, const signa
     return nearest;
 }
 
-void store_release(store *choices) {
+void store_forget_own(store *choices) {
     while (choices->operators) {
         operator_records *of_op = choices->operators;
         choices->operators = of_op->next;
         json_decref(of_op->entries);
         free(of_op);
     }
-    json_decref(choices->groups);
-    choices->groups = NULL;
+    json_decref(choices->groups[OWN_TUNING]);
+    choices->groups[OWN_TUNING] = NULL;
+}
+
+void store_release(store *choices) {
+    store_forget_own(choices);
+    for (int source = 0; source < CHOICE_SOURCES; source++) {
+        json_decref(choices->groups[source]);
+        choices->groups[source] = NULL;
+    }
 }

@@ -5,8 +5,17 @@
 #include "runtime/problem/signature.h"
 #include "runtime/store/choice_entry.h"
 
+// Where choices come from. For one signature, a call takes that of the first.
+typedef enum choice_source {
+    OWN_TUNING,
+    BUNDLED,
+    BUNDLED_OTHER_DRIVER,
+    CHOICE_SOURCES
+} choice_source;
+
 typedef struct store_record {
     signature key;
+    choice_source source;
     stored_choice stored;
 } store_record;
 
@@ -20,7 +29,7 @@ typedef struct operator_records {
 } operator_records;
 
 typedef struct store {
-    json_t *groups; // Of all files, or NULL for none.
+    json_t *groups[CHOICE_SOURCES]; // Of all files of each, or NULL for none.
     const logger *log;
     const target *target; // Whose guesses may supersede a choice, or NULL.
     operator_records
@@ -39,5 +48,8 @@ const store_record *store_find_exact(store *choices, const descriptor *op, const
 // The usable choice for this signature, or else for the nearest one within reach, or else NULL.
 const store_record *store_find(store *choices, const descriptor *op, const signature *key,
                                double reach);
+
+// Drops the user's own choices, so that they can be read again.
+void store_forget_own(store *choices);
 
 void store_release(store *choices);

@@ -132,6 +132,14 @@ ocellus_tensor geometry_channels_last(const ocellus_tensor *tensor) {
     return moved;
 }
 
+int64_t geometry_resized_stride(const ocellus_tensor *tensor, int axis, const int64_t *shape) {
+    for (int inner = 0; inner < tensor->rank; inner++)
+        if (tensor->shape[inner] > 1 && tensor->strides[inner] > 0 &&
+            tensor->strides[axis] == tensor->strides[inner] * tensor->shape[inner])
+            return geometry_resized_stride(tensor, inner, shape) * shape[inner];
+    return tensor->strides[axis];
+}
+
 bool geometry_is_dense(const ocellus_tensor *tensor) {
     int64_t stride = 1;
     for (int axis = tensor->rank - 1; axis >= 0; axis--) {

@@ -31,6 +31,10 @@ byte_range geometry_range(const ocellus_tensor *tensor);
 // The tensor with the strides of a dense one whose axis 1 has moved to the end.
 ocellus_tensor geometry_channels_last(const ocellus_tensor *tensor);
 
+// An axis's stride once the tensor has another shape. One that followed another axis without a gap
+// still does, so that the same axes merge.
+int64_t geometry_resized_stride(const ocellus_tensor *tensor, int axis, const int64_t *shape);
+
 bool geometry_is_dense(const ocellus_tensor *tensor);
 bool geometry_same_shape(const ocellus_tensor *a, const ocellus_tensor *b);
 bool geometry_broadcasts_to(const ocellus_tensor *tensor, const ocellus_tensor *target);

@@ -41,25 +41,46 @@ static PyObject *describe_device(PyObject *module, PyObject *args) {
     return status == OCELLUS_OK ? device_fields(&info) : raise_status(status);
 }
 
+// A list for PyMem_Free that ends with NULL, and borrows from a tuple of bytes. NULL on failure.
+static const char **list_paths(PyObject *tuple) {
+    Py_ssize_t count = PyTuple_Size(tuple);
+    const char **paths = PyMem_Calloc((size_t)count + 1, sizeof *paths);
+    if (!paths)
+        PyErr_NoMemory();
+    for (Py_ssize_t i = 0; paths && i < count; i++) {
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "y", &paths[i])) {
+            PyMem_Free(paths);
+            return NULL;
+        }
+    }
+    return paths;
+}
+
 static PyObject *create_context(PyObject *module, PyObject *args) {
     (void)module;
     ocellus_context_options options = OCELLUS_CONTEXT_OPTIONS_INIT;
     Py_ssize_t scratch_limit = 0;
     Py_ssize_t constant_limit = 0;
-    if (!PyArg_ParseTuple(args, "O&zipynn", to_pointer, &options.queue, &options.device_name,
+    PyObject *exports = NULL;
+    if (!PyArg_ParseTuple(args, "O&zipynnO!", to_pointer, &options.queue, &options.device_name,
                           &options.device_index, &options.ignore_tuning, &options.cache_dir,
-                          &scratch_limit, &constant_limit))
+                          &scratch_limit, &constant_limit, &PyTuple_Type, &exports))
         return NULL;
     if (scratch_limit < 0 || constant_limit < 0)
         return raise_status(INVALID("context_create: a limit is negative"));
     options.cache_dir = options.cache_dir[0] ? options.cache_dir : NULL;
     options.scratch_limit = (size_t)scratch_limit;
     options.constant_limit = (size_t)constant_limit;
+    const char **paths = list_paths(exports);
+    if (!paths)
+        return NULL;
+    options.bundled_exports = paths;
 
     ocellus_context *ctx = NULL;
     ocellus_device_info info = OCELLUS_DEVICE_INFO_INIT;
     ocellus_status status = OCELLUS_OK;
     WITHOUT_GIL(status = ocellus_context_create(&options, &ctx));
+    PyMem_Free(paths);
     if (status != OCELLUS_OK)
         return raise_status(status);
     ocellus_context_device(ctx, &info);

@@ -37,6 +37,7 @@ PyMODINIT_FUNC PyInit__native(void) {
     if (module && (PyModule_AddFunctions(module, context_functions) < 0 ||
                    PyModule_AddFunctions(module, tensor_functions) < 0 ||
                    PyModule_AddFunctions(module, operator_functions) < 0 ||
+                   PyModule_AddFunctions(module, task_functions) < 0 ||
                    PyModule_AddStringConstant(module, "version", ocellus_version()) < 0))
         Py_CLEAR(module);
     return module;

@@ -1,5 +1,5 @@
-// The extension module ocellus._native, which _native.pyi describes. It has no classes: a context
-// and a buffer are capsules, and a view is the bytes of an ocellus_tensor.
+// The extension module ocellus._native, which _native.pyi describes. It has no classes: a context,
+// a buffer and a task are capsules, and a view is the bytes of an ocellus_tensor.
 #pragma once
 
 // It must come before the C library's headers.
@@ -10,7 +10,7 @@
 
 #include <ocellus/ocellus.h>
 
-extern PyMethodDef context_functions[], tensor_functions[], operator_functions[];
+extern PyMethodDef context_functions[], tensor_functions[], operator_functions[], task_functions[];
 
 // Evaluates a call of the library while other Python threads run.
 #define WITHOUT_GIL(statement)                                                                     \

@@ -3,19 +3,20 @@
 #include "ops/common/operator.h"
 #include "ops/descriptors.h"
 
-static const descriptor *const operators[] = {
-#define OPERATOR(name) &name##_descriptor,
-#include "ops/list.def"
-#undef OPERATOR
-};
+static long operator_count(void) {
+    long count = 0;
+    while (all_descriptors[count])
+        count++;
+    return count;
+}
 
 static int to_operator(PyObject *number, void *op) {
     long index = PyLong_AsLong(number);
-    if (index < 0 || index >= COUNT_OF(operators)) {
+    if (index < 0 || index >= operator_count()) {
         PyErr_SetString(PyExc_IndexError, "there is no such operator");
         return false;
     }
-    *(const descriptor **)op = operators[index];
+    *(const descriptor **)op = all_descriptors[index];
     return true;
 }
 
@@ -53,8 +54,8 @@ static PyObject *describe_scalar(const descriptor *op, const scalar_field *field
 static PyObject *describe_operators(PyObject *module, PyObject *args) {
     (void)module, (void)args;
     PyObject *all = PyList_New(0);
-    for (int i = 0; all && i < COUNT_OF(operators); i++) {
-        const descriptor *op = operators[i];
+    for (int i = 0; all && i < operator_count(); i++) {
+        const descriptor *op = all_descriptors[i];
         PyObject *tensors = PyList_New(0);
         PyObject *scalars = PyList_New(0);
         for (EACH_TENSOR(t, op))

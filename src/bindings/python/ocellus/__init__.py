@@ -27,6 +27,7 @@ from ._errors import (
 from ._native import version as _version
 from ._operators import *
 from ._rng import Rng
+from ._tasks import Progress, Task, prepare, tune
 from ._tensor import Tensor
 
 __version__ = _version
@@ -39,7 +40,9 @@ __all__ = [
     "InvalidError",
     "NoDeviceError",
     "OutOfMemoryError",
+    "Progress",
     "Rng",
+    "Task",
     "Tensor",
     "UnsupportedError",
     "asarray",
@@ -48,7 +51,9 @@ __all__ = [
     "dtype",
     "empty",
     "finish",
+    "prepare",
     "set_default_context",
+    "tune",
     "zeros",
 ]
 __all__ += _operators.__all__

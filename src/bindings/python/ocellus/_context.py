@@ -11,6 +11,8 @@ from . import _native
 from ._errors import InvalidError
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     import pyopencl
 
 
@@ -48,7 +50,10 @@ class Context:
         cache_dir: str | os.PathLike[str] | None = None,
         scratch_limit: int = 0,
         constant_limit: int = 0,
+        bundled_exports: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
     ) -> None:
+        if isinstance(bundled_exports, str | os.PathLike):
+            bundled_exports = [bundled_exports]
         index = -1 if device is None or isinstance(device, str) else operator.index(device)
         if device == -1:  # To the library that means "unset".
             raise InvalidError("context_create: device is -1, but must not be negative")
@@ -60,6 +65,7 @@ class Context:
             os.fsencode(cache_dir or ""),
             scratch_limit,
             constant_limit,
+            tuple(map(os.fsencode, bundled_exports)),
         )
         self.device = Device(*fields)
         BY_QUEUE.setdefault(self._queue, self)

@@ -42,11 +42,18 @@ def create_context(
     cache_dir: bytes,
     scratch_limit: int,
     constant_limit: int,
+    bundled_exports: tuple[bytes, ...],
     /,
 ) -> tuple[object, int, _Device]:
     """Returns the context, its queue and its device."""
 
 def finish(context: object, /) -> None: ...
+def prepare(
+    context: object, workload: bytes, max_length: int, max_batch: int, threads: int, /
+) -> object: ...
+def tune(context: object, workload: bytes, budget: float, /) -> object: ...
+def wait_for_task(task: object, seconds: float, /) -> tuple[float, int, int, int, bool]: ...
+def cancel_task(task: object, /) -> None: ...
 def describe_dtype(code: int, /) -> tuple[str, int, int] | None:
     """Returns its name, its size and its block length, if there is such a type."""
 

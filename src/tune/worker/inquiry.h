@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/plan/plan.h"
-#include "worker/link.h"
+#include "tune/worker/link.h"
 
 // A choice that has just failed in the worker.
 typedef struct suspect {

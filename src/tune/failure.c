@@ -1,4 +1,4 @@
-#include "failure.h"
+#include "tune/failure.h"
 
 #include "runtime/problem/problem_text.h"
 #include "runtime/store/choice_entry.h"

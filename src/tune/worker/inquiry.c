@@ -1,4 +1,4 @@
-#include "worker/inquiry.h"
+#include "tune/worker/inquiry.h"
 
 #include "platform/process.h"
 #include "runtime/problem/problem_text.h"
@@ -87,9 +87,8 @@ static bool fails_an_ordinary_problem(const suspect *s) {
 
 static void restore(const suspect *s, const worker_link *before, const char *cause) {
     worker_stop(s->worker);
-    child stopped = s->worker->child;
     *s->worker = *before;
-    s->worker->child = stopped;
+    s->worker->is_running = false;
     if (!cause)
         return;
     // Summaries show only the first line, and a compiler's log has many.

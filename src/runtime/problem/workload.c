@@ -1,8 +1,8 @@
-#include "tune/workload.h"
+#include "runtime/problem/workload.h"
 
 #include "base/error.h"
+#include "platform/files.h"
 #include "runtime/problem/problem_text.h"
-#include "tune/catalog.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -31,7 +31,7 @@ static ocellus_status append(workload *work, const char *key, workload_item item
 
 static ocellus_status add_problem(workload *work, const char *line, double calls) {
     workload_item item = {.calls = calls};
-    TRY(problem_parse(line, catalog_ops, &item.problem));
+    TRY(problem_parse(line, work->ops, &item.problem));
     text key = problem_text(&item.problem);
     const json_t *place = json_object_get(work->places, key.chars);
     if (!place)
@@ -40,8 +40,13 @@ static ocellus_status add_problem(workload *work, const char *line, double calls
     return OCELLUS_OK;
 }
 
-// A line is a problem, with its number of calls before it if that is not 1.
-static ocellus_status add_counted(workload *work, const char *line) {
+ocellus_status workload_add_built_in(workload *work, const char *const *lines) {
+    for (; *lines; lines++)
+        TRY(add_problem(work, *lines, 0));
+    return OCELLUS_OK;
+}
+
+ocellus_status workload_add_line(workload *work, const char *line) {
     line += strspn(line, SPACES);
     if (!*line || !strchr("+-.0123456789", *line))
         return add_problem(work, line, 1);
@@ -52,22 +57,6 @@ static ocellus_status add_counted(workload *work, const char *line) {
         return INVALID("the count is \"%s\"; expected a whole number of 1 or more, then a problem",
                        word.chars);
     return add_problem(work, line + word.length, calls);
-}
-
-ocellus_status workload_add_operand(workload *work, const char *operand, bool benchmarks) {
-    for (const catalog_entry *entry = catalog; entry->op; entry++) {
-        if (!text_matches(operand, entry->op->name))
-            continue;
-        const char *const *lines = benchmarks ? entry->cases->benchmarks : entry->cases->checks;
-        for (; *lines; lines++)
-            TRY(add_problem(work, *lines, 0));
-        return OCELLUS_OK;
-    }
-    if (add_counted(work, operand) == OCELLUS_OK)
-        return OCELLUS_OK;
-    bool lacks_quotes = strchr(operand, '=') && !strpbrk(operand, SPACES);
-    return INVALID("%s%s", ocellus_last_error(),
-                   lacks_quotes ? " (a problem is one argument, so put it in quotes)" : "");
 }
 
 // Reads up to the next LF, CR or CRLF. It stops at the limit, however long the line goes on.
@@ -97,7 +86,7 @@ static ocellus_status add_next_line(workload *work, FILE *file, bool *at_end, in
     if (start[strspn(start, SPACES)] == '\0')
         return OCELLUS_OK;
     ++*problems;
-    return add_counted(work, start);
+    return workload_add_line(work, start);
 }
 
 static ocellus_status add_lines(workload *work, FILE *file) {
@@ -115,7 +104,7 @@ static ocellus_status add_lines(workload *work, FILE *file) {
 ocellus_status workload_add_file(workload *work, const char *path) {
     if (strcmp(path, "-") == 0)
         return error_within("standard input", add_lines(work, stdin));
-    FILE *file = fopen(path, "rbe");
+    FILE *file = file_open(path, "r");
     if (!file)
         return INVALID("cannot read %s: %s", path, strerror(errno));
     ocellus_status status = error_within(path, add_lines(work, file));
@@ -126,5 +115,5 @@ ocellus_status workload_add_file(workload *work, const char *path) {
 void workload_release(workload *work) {
     free(work->items);
     json_decref(work->places);
-    *work = (workload){0};
+    *work = (workload){work->ops};
 }

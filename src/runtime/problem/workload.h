@@ -1,4 +1,4 @@
-// The problems that a command works on, from operands, a file or the built-in tables.
+// Problems, and how often a program calls each. docs/tuner.md has the format of their file.
 #pragma once
 
 #include "runtime/problem/problem.h"
@@ -14,13 +14,17 @@ typedef struct workload_item {
 
 // Equal problems are one item, with their calls added up.
 typedef struct workload {
+    const descriptor *const *ops; // Those that its lines may name, ending with NULL.
     workload_item *items;
     int count, capacity;
     json_t *places; // From a problem's text to its index.
 } workload;
 
-// Adds a problem, or an operator's built-in checks or benchmarks if the operand is only its name.
-ocellus_status workload_add_operand(workload *work, const char *operand, bool benchmarks);
+// Adds problems with no calls. The list ends with NULL.
+ocellus_status workload_add_built_in(workload *work, const char *const *lines);
+
+// A line is a problem, with its number of calls before it if that is not 1.
+ocellus_status workload_add_line(workload *work, const char *line);
 
 // Adds the lines of a file, or of standard input for "-".
 ocellus_status workload_add_file(workload *work, const char *path);

@@ -1,14 +1,10 @@
 // Spending a budget on the jobs where the most time can be saved.
 #pragma once
 
-#include "tuner/trials.h"
+#include "tune/trials.h"
 
 // Works until every job is finished or abandoned, or the tuner must stop.
 ocellus_status run_schedule(tuner *t, job *jobs, int count);
 
 // Whether its search is over and its result stored.
 bool job_is_finished(const job *j);
-
-// A stand-in for a job's time until it has been measured. Of the built-in problems, every
-// operator's first comes before any operator's second.
-double job_size(const job *j);

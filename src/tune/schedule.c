@@ -1,13 +1,13 @@
 // Tuning goes in laps. A lap first times what a call would take now, for each job that has no trial
-// yet, which tells how much each stands to gain. It then deals out the time that is left in
-// proportion, the most promising job first. What a job does not need passes on to the rest, and in
+// yet, which tells its share of the program's time. It then deals out the time that is left in
+// proportion, the largest job first. What a job does not need passes on to the rest, and in
 // the end to the next lap.
-#include "tuner/schedule.h"
+#include "tune/schedule.h"
 
 #include "base/error.h"
 #include "platform/clock.h"
 #include "runtime/problem/problem_text.h"
-#include "table.h"
+#include "tune/lookahead.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,9 +18,6 @@
 // The fraction of its time that tuning is assumed to save on a compute-bound problem, for which a
 // copy's time sets no limit.
 #define USUAL_GAIN 0.15
-
-// About how many arithmetic operations a device does in the time that it moves a byte.
-#define OPERATIONS_PER_BYTE 8
 
 // A rematch waits this long if there is other work, so that it finds the machine in another state.
 #define REMATCH_DELAY 60.0
@@ -50,26 +47,22 @@ static double best_seconds(const job *j) {
     return search_fastest(&j->search, &best, 1) ? search_find(&j->search, &best)->seconds : 0;
 }
 
-// The seconds that the user's program would save if this problem ran as fast as a copy. Built-in
-// problems stand for programs that we do not know, so each counts as one second of a program's
-// time.
-static double possible_saving(const job *j) {
+// A workload's job counts by the seconds that the program spends in it. Built-in problems stand for
+// programs that we do not know, so each counts by the fraction of its time that it would save if it
+// ran as fast as a copy.
+static double importance(const job *j) {
     double seconds = best_seconds(j);
-    if (seconds == 0)
-        return 0;
+    if (seconds == 0 || j->calls > 0)
+        return j->calls * seconds;
     const problem *p = j->search.problem;
     bool is_compute_bound =
         p->op->is_compute_bound || p->operations > OPERATIONS_PER_BYTE * problem_traffic(p);
     double headroom = is_compute_bound ? USUAL_GAIN : 1 - j->copy_seconds / seconds;
-    headroom = fmax(headroom, USUAL_GAIN / 2);
-    return (j->calls > 0 ? j->calls * seconds : 1) * headroom;
+    return fmax(headroom, USUAL_GAIN / 2);
 }
 
-// A launch is worth some 100 kB.
-double job_size(const job *j) {
-    const problem *p = j->search.problem;
-    double bytes = problem_traffic(p) + p->operations / OPERATIONS_PER_BYTE + 1e5;
-    return j->calls > 0 ? j->calls * bytes : 1.0 / (1 + j->place);
+static double estimated_size(const job *j) {
+    return j->size;
 }
 
 static int heaviest_first(const void *left, const void *right) {
@@ -86,7 +79,7 @@ static double rank(schedule *s, double (*weigh)(const job *j)) {
     double total = 0;
     for (int i = 0; i < s->count; i++) {
         job *j = s->open[i].job;
-        if (!j->abandoned && !job_is_finished(j)) {
+        if (!j->abandoned && !j->is_negligible && !job_is_finished(j)) {
             s->open[kept] = (ranked_job){j, weigh(j)};
             total += s->open[kept++].weight;
         }
@@ -97,27 +90,38 @@ static double rank(schedule *s, double (*weigh)(const job *j)) {
     return total;
 }
 
-static ocellus_status try_timed(schedule *s, job *j, const choice *c) {
-    bool was_loaded = s->tuner->loaded == j && worker_is_running(&s->tuner->worker);
-    double start = seconds_now();
+// `start` is when the work for this trial began, which may have included compiling for others.
+static ocellus_status try_timed(schedule *s, job *j, const choice *c, double start) {
+    bool was_loaded = s->tuner->loaded == j && s->tuner->worker->is_running;
     TRY(try_candidate(s->tuner, j, c));
     double spent = seconds_now() - start - (was_loaded ? 0 : j->loading);
     s->trial_seconds = 0.75 * s->trial_seconds + 0.25 * fmin(spent, 4 * s->trial_seconds);
     return OCELLUS_OK;
 }
 
+static choice first_candidate(const job *j) {
+    choice first;
+    return j->search.stored_is_older && search_next(&j->search, &first) ? first : j->search.guess;
+}
+
 static ocellus_status survey(schedule *s) {
-    rank(s, job_size);
+    rank(s, estimated_size);
     double now = seconds_now();
-    double end = now + SURVEY_FRACTION * (s->tuner->worker.deadline - now);
+    double end = now + SURVEY_FRACTION * (s->tuner->worker->deadline - now);
     for (int i = 0; i < s->count && seconds_now() < end && !must_stop(s->tuner); i++) {
         job *j = s->open[i].job;
-        choice first;
-        if (j->search.count == 0)
-            TRY(try_timed(s, j,
-                          j->search.stored_is_older && search_next(&j->search, &first)
-                              ? &first
-                              : &j->search.guess));
+        if (j->search.count > 0)
+            continue;
+        double start = seconds_now();
+        batch ahead = batch_begin(s->tuner);
+        for (int later = i; later < s->count; later++) {
+            const job *other = s->open[later].job;
+            if (other->search.count == 0 && !batch_add(&ahead, other, first_candidate(other)))
+                break;
+        }
+        TRY(batch_compile(&ahead));
+        choice first = first_candidate(j);
+        TRY(try_timed(s, j, &first, start));
     }
     return OCELLUS_OK;
 }
@@ -136,10 +140,8 @@ static void announce(tuner *t, const job *j) {
     text gain = {0};
     if (j->guess_seconds > 0)
         text_add(&gain, ", %.2fx the guess", j->guess_seconds / j->seconds);
-    if (!t->bar.on_terminal)
-        progress_say(&t->bar, "%s: %s%s, with %s", problem_text(j->search.problem).chars,
-                     seconds_text(j->seconds).chars, gain.chars,
-                     choice_text(&j->search.stored).chars);
+    progress_say(&t->bar, RESULT_NEWS, "%s: %s%s, with %s", problem_text(j->search.problem).chars,
+                 seconds_text(j->seconds).chars, gain.chars, choice_text(&j->search.stored).chars);
 }
 
 // Holds finals and rematches until the job's choice is stored, or until it has a nominee that
@@ -163,7 +165,7 @@ static ocellus_status settle_nominees(schedule *s, double nominated_by) {
 
 // When other work must end, for the waiting rematches to fit.
 static double free_until(const schedule *s) {
-    double end = s->tuner->worker.deadline;
+    double end = s->tuner->worker->deadline;
     for (int i = 0; i < s->count; i++)
         if (s->open[i].job->nominee.variant)
             end -= rematch_seconds(s, s->open[i].job);
@@ -180,9 +182,14 @@ static ocellus_status work_on(schedule *s, job *j, double fraction) {
     choice next;
     while (!must_stop(t) && !j->abandoned && search_next(&j->search, &next) &&
            (seconds_now() + s->trial_seconds + final_seconds(s, j) < end || best_seconds(j) == 0 ||
-            choice_equal(&next, &j->search.guess)))
-        TRY(try_timed(s, j, &next));
-    return j->settled ? OCELLUS_OK : settle(t, j, true);
+            choice_equal(&next, &j->search.guess))) {
+        double start = seconds_now();
+        TRY(compile_next_candidates(t, j));
+        TRY(try_timed(s, j, &next, start));
+    }
+    // A guess that has met no rival is not stored, since that would call it tuned.
+    bool is_untested = j->search.count < 2 && search_next(&j->search, &next);
+    return j->settled || is_untested ? OCELLUS_OK : settle(t, j, true);
 }
 
 // A measure of progress, which grows with each trial and with each job that is settled or
@@ -196,7 +203,7 @@ static int64_t achievement(const job *jobs, int count) {
 
 static ocellus_status run_lap(schedule *s) {
     TRY(survey(s));
-    double total = rank(s, possible_saving);
+    double total = rank(s, importance);
     for (int i = 0; i < s->count && !must_stop(s->tuner); i++) {
         const ranked_job *next = &s->open[i];
         if (next->job->search.count > 0)

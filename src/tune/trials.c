@@ -1,12 +1,12 @@
-#include "tuner/trials.h"
+#include "tune/trials.h"
 
 #include "base/error.h"
-#include "failure.h"
 #include "platform/clock.h"
 #include "runtime/problem/problem_text.h"
 #include "tune/bars.h"
+#include "tune/failure.h"
 #include "tune/journal.h"
-#include "worker/inquiry.h"
+#include "tune/worker/inquiry.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,30 +35,31 @@ typedef struct result {
 } result;
 
 bool must_stop(const tuner *t) {
-    return worker_must_stop(&t->worker);
+    return worker_must_stop(t->worker);
 }
 
 static ocellus_status abandon(tuner *t, job *j, const char *why) {
-    progress_say(&t->bar, "cannot tune %s: %s", problem_text(j->search.problem).chars, why);
+    progress_say(&t->bar, FAILURE_NEWS, "cannot tune %s: %s", problem_text(j->search.problem).chars,
+                 why);
     j->abandoned = strdup(why);
     return j->abandoned ? OCELLUS_OK : NO_HOST_MEMORY();
 }
 
 // Sets *ready unless time ran out or the job had to be abandoned.
 static ocellus_status load(tuner *t, job *j, bool *ready) {
-    *ready = t->loaded == j && worker_is_running(&t->worker);
+    *ready = t->loaded == j && t->worker->is_running;
     if (*ready)
         return OCELLUS_OK;
     t->bar.current = problem_text(j->search.problem);
     double start = seconds_now();
-    outcome loaded = worker_load(&t->worker, j->search.problem, true);
+    outcome loaded = worker_load(t->worker, j->search.problem, true);
     j->loading = seconds_now() - start;
     t->loaded = j;
     *ready = loaded == DONE;
     if (loaded == DONE || loaded == CUT_SHORT)
         return OCELLUS_OK;
-    j->is_unsupported = t->worker.is_unsupported;
-    return abandon(t, j, t->worker.failure.chars);
+    j->is_unsupported = t->worker->is_unsupported;
+    return abandon(t, j, t->worker->failure.chars);
 }
 
 // The seconds that one of the loaded job's candidates may take.
@@ -67,9 +68,29 @@ static double time_limit(const tuner *t, const choice *c) {
                                                      : t->trial_limit;
 }
 
+// Sends a request that runs one of the loaded job's candidates, which gets the blame if the program
+// does not survive. The program may as well have been closed, and nothing could be shown to be a
+// gain without the guess. So that gets a second chance.
+static outcome ask_at_risk(tuner *t, const choice *c, json_t *asked, double limit, json_t **reply) {
+    const job *j = t->loaded;
+    text note = {0};
+    json_t *entries = t->worker->kind->crashes_with_us
+                          ? json_pack("[o]", choice_entry_create(j->search.problem, c))
+                          : NULL;
+    // If the note cannot be stored, nor can the trial, which then ends the run.
+    if (entries)
+        journal_note_risk(t->ctx, entries, choice_equal(c, &j->search.guess) && !j->is_in_doubt,
+                          &note);
+    json_decref(entries);
+    outcome how = worker_ask(t->worker, asked, limit, reply);
+    journal_end_risk(&note);
+    return how;
+}
+
 static outcome verify(tuner *t, const choice *c, int sample_size) {
-    outcome ran = worker_ask_about(&t->worker, "run", c, time_limit(t, c));
-    return ran == DONE ? worker_judge(&t->worker, sample_size, NULL) : ran;
+    json_t *asked = json_pack("{s:s, s:s}", "action", "run", "choice", choice_text(c).chars);
+    outcome ran = ask_at_risk(t, c, asked, time_limit(t, c), NULL);
+    return ran == DONE ? worker_judge(t->worker, sample_size, NULL) : ran;
 }
 
 // If `limit` is not NULL, a plain copy races too, and *limit gets the copy's time.
@@ -85,7 +106,7 @@ static outcome race(tuner *t, const choice *field, int count, bool final, result
     json_t *asked = json_pack("{s:s, s:o, s:b, s:b}", "action", "race", "choices", choices, "final",
                               final, "yardstick", limit != NULL);
     json_t *reply = NULL;
-    outcome raced = worker_ask(&t->worker, asked, allowed, &reply);
+    outcome raced = ask_at_risk(t, &field[count - 1], asked, allowed, &reply);
     for (int i = 0; raced == DONE && i < count; i++)
         json_unpack(json_array_get(json_object_get(reply, "results"), (size_t)i), "[F, F, F]",
                     &results[i].seconds, &results[i].ratio, &results[i].noise);
@@ -98,10 +119,10 @@ static outcome race(tuner *t, const choice *field, int count, bool final, result
 // A failure is stored only if it is the candidate's own, and otherwise ends the job. A faulty guess
 // also bars its variant, since other problems would take it unchecked.
 static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome how) {
-    const worker_link *worker = &t->worker;
+    const worker_link *worker = t->worker;
     const char *why = worker->failure.chars;
-    suspect s = {&t->worker, j->search.target, j->search.problem,
-                 c,          time_limit(t, c), THOROUGH_SAMPLE};
+    suspect s = {t->worker, j->search.target, j->search.problem,
+                 c,         time_limit(t, c), THOROUGH_SAMPLE};
     bool is_guess = choice_equal(c, &j->search.guess);
     bool may_bar = how == FAILED && is_guess && (worker->was_wrong || worker->has_crashed);
     bool is_own = may_bar ? is_at_fault(&s) : how != FAILED || !machine_is_short(&s);
@@ -111,7 +132,7 @@ static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome ho
     if (how == NO_WORKER || !is_own)
         return abandon(t, j, why);
     // The rest of a compiler's log is in the journal.
-    progress_say(&t->bar, "skipping %s for %s: %.*s", choice_text(c).chars,
+    progress_say(&t->bar, FAILURE_NEWS, "skipping %s for %s: %.*s", choice_text(c).chars,
                  problem_text(j->search.problem).chars, (int)strcspn(why, "\n"), why);
     if (t->failures && !worker->is_unsupported)
         json_array_append_new(t->failures, failure_row("tune", j->search.problem, c, why));
@@ -128,7 +149,7 @@ static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome ho
 static ocellus_status blame_race(tuner *t, job *j, const choice *field, int count, outcome how) {
     if (how == CUT_SHORT || how == NO_WORKER)
         return note_failure(t, j, field, how);
-    text why = t->worker.failure;
+    text why = t->worker->failure;
     for (int i = count - 1; i >= 0; i--) {
         bool ready = false;
         TRY(load(t, j, &ready));
@@ -141,7 +162,7 @@ static ocellus_status blame_race(tuner *t, job *j, const choice *field, int coun
     }
     if (choice_equal(&field[count - 1], &j->search.guess))
         return abandon(t, j, why.chars);
-    t->worker.failure = why;
+    t->worker->failure = why;
     return note_failure(t, j, &field[count - 1], how);
 }
 
@@ -162,7 +183,8 @@ static ocellus_status hold_heat(tuner *t, job *j, const choice *c) {
     return journal_add_trial(t->ctx, j, c, seconds, NULL, 0);
 }
 
-ocellus_status try_candidate(tuner *t, job *j, const choice *c) {
+// Sets *is_right, or else notes why not.
+static ocellus_status check_candidate(tuner *t, job *j, const choice *c, bool *is_right) {
     // Only a guess is tried without a plan, and only if every variant wants too much scratch.
     plan steps;
     if (!plan_make(&steps, j->search.problem, j->search.target, c)) {
@@ -174,7 +196,18 @@ ocellus_status try_candidate(tuner *t, job *j, const choice *c) {
     if (!ready)
         return OCELLUS_OK;
     outcome how = verify(t, c, QUICK_SAMPLE);
-    return how == DONE ? hold_heat(t, j, c) : note_failure(t, j, c, how);
+    *is_right = how == DONE;
+    return *is_right ? OCELLUS_OK : note_failure(t, j, c, how);
+}
+
+ocellus_status try_candidate(tuner *t, job *j, const choice *c) {
+    bool is_right = false;
+    TRY(check_candidate(t, j, c, &is_right));
+    return is_right ? hold_heat(t, j, c) : OCELLUS_OK;
+}
+
+ocellus_status check_guess(tuner *t, job *j) {
+    return check_candidate(t, j, &j->search.guess, &(bool){false});
 }
 
 static void enter(const search *s, const choice *c, choice *field, int *count) {
@@ -218,7 +251,7 @@ static int pick_winner(const search *s, const choice *field, const result *resul
 static ocellus_status store_winner(tuner *t, job *j, const choice *winner, const result *first,
                                    double ratio, bool first_is_guess) {
     // Should this fail, the user's program merely compiles the winner again.
-    worker_ask_about(&t->worker, "keep", winner, time_limit(t, winner));
+    worker_ask_about(t->worker, "keep", winner, time_limit(t, winner));
     j->search.stored = *winner;
     j->seconds = first->seconds * ratio;
     j->guess_seconds = first_is_guess ? first->seconds : 0;
@@ -263,6 +296,6 @@ ocellus_status hold_final(tuner *t, job *j) {
 ocellus_status hold_rematch(tuner *t, job *j) {
     choice field[] = {j->search.guess, j->nominee};
     j->nominee = (choice){0};
-    worker_stop(&t->worker);
+    worker_stop(t->worker);
     return decide(t, j, field, COUNT_OF(field), true);
 }
