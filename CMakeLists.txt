@@ -16,7 +16,6 @@ endif()
 
 include(GNUInstallDirs)
 find_package(OpenCL 1.2 REQUIRED)
-find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.12)
 
@@ -27,12 +26,9 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-# For strdup and the like. Only src/platform and the tests see the rest of the C library.
-add_compile_definitions(_XOPEN_SOURCE=700)
 # The headers in cl/ include OpenCL's without any of ours.
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wvla
-  -Wno-missing-field-initializers)
+include(src/platform/system.cmake)
 
 add_subdirectory(src)
 add_subdirectory(autotune)

@@ -6,6 +6,7 @@
 #include "platform/clock.h"
 #include "platform/files.h"
 #include "platform/process.h"
+#include "platform/utility/console.h"
 #include "platform/utility/interruption.h"
 #include "tune/descriptions.h"
 
@@ -146,7 +147,7 @@ exit_code give_up(exit_code code) {
 ocellus_status write_users_file(const char *path, const char *contents) {
     if (!contents)
         return NO_HOST_MEMORY();
-    FILE *file = fopen(path, "w");
+    FILE *file = file_open(path, "w");
     if (!file)
         return system_failure("write", path);
     bool written = fprintf(file, "%s\n", contents) > 0;
@@ -304,7 +305,7 @@ int main(int argc, char **argv) {
     // These may still be set for a program, whose files the utility's own calls must not get into.
     process_unset_variable("OCELLUS_RECORD");
     process_unset_variable("OCELLUS_PROFILE");
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    console_begin(&argc, &argv);
     request r = {.started = seconds_now(), .work = {catalog_ops}};
     exit_code code = run(argc, argv, &r);
     workload_release(&r.work);

@@ -21,8 +21,8 @@ function(ocellus_embed_kernels target folder)
   endforeach()
 endfunction()
 
-file(GLOB platform CONFIGURE_DEPENDS platform/*.c)
-file(GLOB utility_platform CONFIGURE_DEPENDS platform/utility/*.c)
+file(GLOB platform CONFIGURE_DEPENDS platform/*.c ${system_folder}/*.c)
+file(GLOB utility_platform CONFIGURE_DEPENDS ${system_folder}/utility/*.c)
 set_source_files_properties(${platform} ${utility_platform} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c runtime/*.c ops/*.c)
@@ -32,8 +32,7 @@ list(REMOVE_ITEM sources ${companion})
 add_library(ocellus_objects OBJECT ${sources} ${platform})
 ocellus_embed_kernels(ocellus_objects ${PROJECT_SOURCE_DIR}/cl/ops)
 target_include_directories(ocellus_objects PUBLIC . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(ocellus_objects PUBLIC OpenCL::OpenCL PkgConfig::JANSSON ${CMAKE_DL_LIBS}
-  Threads::Threads m)
+target_link_libraries(ocellus_objects PUBLIC OpenCL::OpenCL PkgConfig::JANSSON ${system_libraries})
 
 # The utility and the tests link this, so that the shared library need export only the public API.
 add_library(ocellus_internal STATIC)
@@ -44,15 +43,18 @@ add_library(ocellus::ocellus ALIAS ocellus)
 target_include_directories(ocellus PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE . ${PROJECT_SOURCE_DIR})
-target_link_libraries(ocellus PUBLIC OpenCL::OpenCL PRIVATE PkgConfig::JANSSON ${CMAKE_DL_LIBS}
-  Threads::Threads m)
+target_link_libraries(ocellus PUBLIC OpenCL::OpenCL PRIVATE PkgConfig::JANSSON ${system_libraries})
+set(tune_header ${PROJECT_SOURCE_DIR}/include/ocellus/tune.h)
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/ocellus/*.h)
+list(REMOVE_ITEM headers ${tune_header})
+ocellus_export(ocellus ${headers} runtime/companion/companion.h)
 # The ABI only ever grows, so the soname never changes.
 set_target_properties(ocellus PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 file(GLOB sources CONFIGURE_DEPENDS reference/*.c)
 add_library(ocellus_reference STATIC ${sources})
 target_include_directories(ocellus_reference PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(ocellus_reference PUBLIC OpenCL::OpenCL m)
+target_link_libraries(ocellus_reference PUBLIC OpenCL::OpenCL ${system_libraries})
 
 # Checking, timing and searching. The list of operators is apart, so that a test can give others.
 file(GLOB sources CONFIGURE_DEPENDS tune/*.c tune/worker/*.c)
@@ -77,9 +79,9 @@ add_library(ocellus::tune ALIAS ocellus-tune)
 # The hidden copy comes before libocellus, which has functions of the same names.
 target_link_libraries(ocellus-tune PRIVATE ocellus_tune_api ocellus_catalog ocellus_tune
   ocellus_reference ocellus_internal PUBLIC ocellus)
-target_link_options(ocellus-tune PRIVATE LINKER:--exclude-libs,ALL)
+ocellus_export(ocellus-tune ${tune_header})
 set_target_properties(ocellus-tune PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME tune
-  INSTALL_RPATH $ORIGIN)
+  INSTALL_RPATH ${own_folder})
 
 add_library(ocellus_utility_platform STATIC ${utility_platform})
 target_link_libraries(ocellus_utility_platform PUBLIC ocellus_internal)

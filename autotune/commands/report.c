@@ -23,8 +23,8 @@
 
 // Leaves a file as it is, and makes none.
 static ocellus_status check_writable(const char *path) {
-    FILE *created = fopen(path, "wx");
-    FILE *file = created ? created : fopen(path, "a");
+    FILE *created = file_open(path, "wx");
+    FILE *file = created ? created : file_open(path, "a");
     if (!file)
         return system_failure("write", path);
     fclose(file);

@@ -1,6 +1,7 @@
 #include "report/privacy.h"
 
 #include "base/environment.h"
+#include "platform/native.h"
 
 #include <string.h>
 
@@ -12,14 +13,14 @@ static bool is_path(const char *word, size_t length) {
     if (strncmp(word, "cl/", strlen("cl/")) == 0)
         return false;
     for (size_t i = 0; i + 1 < length; i++)
-        if (word[i] == '/' && !strchr("-0123456789", word[i + 1]))
+        if (strchr(PATH_SEPARATORS, word[i]) && !strchr("-0123456789", word[i + 1]))
             return true;
     return false;
 }
 
 // The home folder is sought whole, since it may have separators in it.
 static text without_paths(const char *note) {
-    text home = environment_value("HOME");
+    text home = environment_value(HOME_VARIABLE);
     text out = {0};
     while (*note) {
         bool is_in_home = home.length > 1 && strncmp(note, home.chars, (size_t)home.length) == 0;

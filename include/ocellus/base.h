@@ -9,13 +9,18 @@
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
+#ifdef __APPLE__
+#include <OpenCL/opencl.h>
+#else
 #include <CL/cl.h>
+#endif
 
 #define OCELLUS_VERSION_MAJOR 0
 #define OCELLUS_VERSION_MINOR 1
 #define OCELLUS_VERSION_PATCH 0
 
-#ifdef __GNUC__
+/* On Windows, a .def file lists the functions that have this mark. */
+#if defined(__GNUC__) && !defined(_WIN32)
 #define OCELLUS_API __attribute__((visibility("default")))
 #else
 #define OCELLUS_API

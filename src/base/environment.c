@@ -8,9 +8,8 @@
 text environment_value(const char *name) {
     static const char spaces[] = " \t\r\n";
     text out = {0};
-    const char *value = process_variable(name);
-    if (value)
-        text_add(&out, "%s", value + strspn(value, spaces));
+    text value = process_variable(name);
+    text_add(&out, "%s", value.chars + strspn(value.chars, spaces));
     while (out.length > 0 && strchr(spaces, out.chars[out.length - 1]))
         out.chars[--out.length] = '\0';
     return out;

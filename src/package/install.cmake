@@ -12,6 +12,10 @@ install(FILES package/ocellus-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/ocellus-c
 # Paths are relative to the .pc file, so that the prefix can be chosen late and moved later.
 file(RELATIVE_PATH pc_to_includes
   ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set(pc_opencl -lOpenCL)
+if(APPLE)
+  set(pc_opencl "-framework OpenCL")
+endif()
 foreach(name ocellus ocellus-tune)
   configure_file(package/${name}.pc.in ${name}.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

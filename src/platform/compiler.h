@@ -1,30 +1,13 @@
-// What the C compiler offers beyond C11, as GCC and Clang spell it.
+// What the project wants of a C compiler beyond C11:
+//
+//   PRINTF_LIKE(index)               marks a function whose argument at that index is a format
+//   SIZE_OF_FIELD(type, field)       the size of a struct's field
+//   lowest_bit, highest_bit          the place of a bit that is set. One must be
+//   sum_overflows, product_overflows whether the result needs over 64 bits. If not, it is stored
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#define PRINTF_LIKE(format_index)                                                                  \
-    __attribute__((format(printf, (format_index), (format_index) + 1)))
-
-// Marks a function that runs when the program exits or unloads the library.
-#define RUNS_AT_EXIT __attribute__((destructor))
-
-#define SIZE_OF_FIELD(type, field) sizeof(__typeof__(((type *)0)->field))
-
-// The places of the lowest and the highest bit that is set. One must be.
-static inline int lowest_bit(uint64_t bits) {
-    return __builtin_ctzll(bits);
-}
-
-static inline int highest_bit(uint64_t bits) {
-    return 63 - __builtin_clzll(bits);
-}
-
-static inline bool sum_overflows(int64_t a, int64_t b, int64_t *sum) {
-    return __builtin_add_overflow(a, b, sum);
-}
-
-static inline bool product_overflows(int64_t a, int64_t b, int64_t *product) {
-    return __builtin_mul_overflow(a, b, product);
-}
+#ifdef __GNUC__
+#include "platform/compiler/gnu.h"
+#else
+#include "platform/compiler/plain.h"
+#endif

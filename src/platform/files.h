@@ -1,4 +1,5 @@
-// Plain files, written so that no reader ever sees half of one and nobody needs a lock.
+// Plain files, written so that no reader ever sees half of one and nobody needs a lock. Paths are
+// UTF-8 on Windows, and whatever the system has elsewhere.
 #pragma once
 
 #include "base/text.h"
@@ -18,8 +19,8 @@ ocellus_status file_write(const char *folder, const char *name, const void *data
 ocellus_status file_read(const char *path, size_t limit, bool must_be_private, char **data,
                          size_t *size);
 
-// As fopen with the mode "r", "w", "a" or "wx", but the path is UTF-8 on every system, the bytes
-// are never translated, and no child process inherits the file.
+// As fopen with the mode "r", "w", "a" or "wx", but the bytes are never translated, and no child
+// process inherits the file.
 FILE *file_open(const char *path, const char *mode);
 
 bool file_exists(const char *path);

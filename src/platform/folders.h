@@ -13,11 +13,14 @@ text path_absolute(const char *path);
 
 typedef struct folder_listing {
     int count;
-    struct dirent **entries;
+    void *entries;
 } folder_listing;
 
-// Lists the names in a folder, sorted. One that does not exist has none. The listing is empty after
-// a failure.
+// Like strcmp, but numbers within the names go by their size: 9.json is before 10.json.
+int compare_file_names(const char *a, const char *b);
+
+// Lists the names in a folder, in that order. One that does not exist has none. The listing is
+// empty after a failure.
 ocellus_status folder_list(const char *folder, folder_listing *out);
 const char *listing_name(const folder_listing *listing, int index);
 void listing_release(folder_listing *listing);

@@ -5,8 +5,8 @@
 
 int64_t process_id(void);
 
-// NULL if the variable is unset, or if the process is setuid and so must not trust it.
-const char *process_variable(const char *name);
+// Empty if the variable is unset, or if the process is setuid and so must not trust it.
+text process_variable(const char *name);
 void process_unset_variable(const char *name);
 
 // The operating system, its version and the processor's architecture.
@@ -17,6 +17,10 @@ int process_terminal_columns(void);
 
 // Whether this process was forked from one that had already called this function.
 bool process_was_forked_since_first_call(void);
+
+// Has a function run when the program exits or unloads the library. There is room for one, and
+// calls must not overlap.
+void process_run_at_exit(void (*run)(void));
 
 // The size of the machine's memory.
 int64_t process_host_memory_bytes(void);

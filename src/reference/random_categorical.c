@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-__extension__ typedef unsigned __int128 uint128;
-
 static double valid_weight(const host_tensor *weights, int64_t index) {
     double weight = host_get(weights, index);
     return weight > 0 && isfinite(weight) ? weight : 0;
@@ -37,9 +35,16 @@ static void sum_row(const host_tensor *weights, int64_t first, int64_t categorie
             sums[c] + (uint64_t)ldexp(valid_weight(weights, first + c), bits - 1 - ilogb(largest));
 }
 
+// The upper 64 bits of a 128-bit product, by long multiplication in halves.
+static uint64_t upper_product(uint64_t a, uint64_t b) {
+    uint64_t first = (a >> 32) * (uint32_t)b + ((uint64_t)(uint32_t)a * (uint32_t)b >> 32);
+    uint64_t second = (uint32_t)a * (b >> 32) + (uint32_t)first;
+    return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+}
+
 static int64_t draw(const uint64_t *sums, int64_t categories, philox_block drawn) {
     uint64_t uniform = (uint64_t)drawn.word[1] << 32 | drawn.word[0];
-    uint64_t target = (uint64_t)((uint128)uniform * sums[categories] >> 64);
+    uint64_t target = upper_product(uniform, sums[categories]);
     int64_t low = 0;
     for (int64_t high = categories; high - low > 1;) {
         int64_t middle = (low + high) / 2;

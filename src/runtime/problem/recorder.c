@@ -104,7 +104,7 @@ static void write_or_warn(recorder *rec) {
 }
 
 // By now a log callback's data may be gone, so nothing is logged.
-RUNS_AT_EXIT static void write_at_exit(void) {
+static void write_at_exit(void) {
     if (!mutex_try_lock(&lock))
         return;
     for (recorder *rec = all_recorders; rec; rec = rec->next)
@@ -129,6 +129,7 @@ ocellus_status recorder_create(const logger *log, recorder **out) {
     mutex_lock(&lock);
     rec->next = all_recorders;
     all_recorders = rec;
+    process_run_at_exit(write_at_exit);
     mutex_unlock(&lock);
     *out = rec;
     return OCELLUS_OK;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "platform/folders.h"
+#include "platform/native.h"
 
 #include <inttypes.h>
 
@@ -43,7 +44,7 @@ ocellus_status cache_folder_find(const char *root, const ocellus_device_info *in
     if (!root || !*root)
         root = fallback.chars;
     if (!*root)
-        return INVALID("there is no cache folder; set OCELLUS_CACHE_DIR or HOME");
+        return INVALID("there is no cache folder; set OCELLUS_CACHE_DIR or " CACHES_VARIABLE);
     text path = path_absolute(root);
     text_add(&path, "/");
     if (path.length > MAX_ROOT_LENGTH)

@@ -1,20 +1,57 @@
 #include "platform/utility/child.h"
 
+#include "platform/posix/utility/channel.h"
+
 #include <fcntl.h>
-#include <math.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-// OpenCL drivers do not survive a fork, so the child starts the program anew.
-static void become_child(char *const *arguments, int channel, pid_t parent, bool is_heard) {
+#ifdef __APPLE__
+#include <errno.h>
+#include <mach-o/dyld.h>
+#include <sys/event.h>
+
+static text own_program(void) {
+    text path = {0};
+    _NSGetExecutablePath(path.chars, &(uint32_t){TEXT_CAPACITY});
+    return path;
+}
+
+// macOS has no signal for a parent's death, so a third process waits for that. It is in the child's
+// group, and so ends with it.
+static void die_with_parent(pid_t parent, int channel) {
+    if (fork() != 0)
+        return;
+    close(channel); // Or the parent would not learn of the child's death.
+    struct kevent ending;
+    EV_SET(&ending, (uintptr_t)parent, EVFILT_PROC, EV_ADD, NOTE_EXIT, 0, NULL);
+    int queue = kqueue();
+    while (kevent(queue, &ending, 1, &ending, 1, NULL) < 0 && errno == EINTR)
+        continue;
+    kill(0, SIGKILL);
+}
+#else
+#include <sys/prctl.h>
+
+static text own_program(void) {
+    return (text){.chars = "/proc/self/exe"};
+}
+
+static void die_with_parent(pid_t parent, int channel) {
+    (void)parent;
+    (void)channel;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+#endif
+
+// OpenCL drivers do not survive a fork, so the child starts the program anew.
+static void become_child(const char *program, char *const *arguments, int channel, pid_t parent,
+                         bool is_heard) {
     setpgid(0, 0);
+    die_with_parent(parent, channel);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     int nothing =
         fcntl(open("/dev/null", O_RDWR | O_CLOEXEC), F_DUPFD_CLOEXEC, CHANNEL_TO_PARENT + 1);
@@ -22,25 +59,26 @@ static void become_child(char *const *arguments, int channel, pid_t parent, bool
     for (int stream = STDIN_FILENO; stream <= (is_heard ? STDOUT_FILENO : STDERR_FILENO); stream++)
         dup2(nothing, stream);
     if (getppid() == parent)
-        execv("/proc/self/exe", arguments);
+        execv(program, arguments);
     _exit(127);
 }
 
 bool child_start(child *out, char *const *arguments, bool is_heard) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+    if (!channel_create(ends))
         return false;
+    text program = own_program();
     pid_t parent = getpid();
     pid_t process = fork();
     if (process == 0)
-        become_child(arguments, ends[1], parent, is_heard);
+        become_child(program.chars, arguments, ends[1], parent, is_heard);
     close(ends[1]);
     if (process < 0) {
         close(ends[0]);
         return false;
     }
     setpgid(process, process);
-    *out = (child){process, ends[0]};
+    *out = (child){process, ends[0], process};
     return true;
 }
 
@@ -48,7 +86,7 @@ bool child_start(child *out, char *const *arguments, bool is_heard) {
 child_ending child_stop(child *running) {
     int status = 0;
     close(running->channel);
-    kill(-running->process, SIGKILL);
+    kill(-running->group, SIGKILL);
     waitpid(running->process, &status, 0);
     running->process = 0;
     if (!WIFSIGNALED(status))
@@ -57,16 +95,4 @@ child_ending child_stop(child *running) {
     if (signal == SIGKILL || signal == SIGTERM || signal == SIGXCPU || signal == SIGXFSZ)
         return (child_ending){.was_killed = true};
     return (child_ending){.crash = strsignal(signal)};
-}
-
-bool channel_send(int channel, const void *packet, size_t size) {
-    return send(channel, packet, size, MSG_NOSIGNAL) == (ssize_t)size;
-}
-
-size_t channel_receive(int channel, void *packet, size_t room) {
-    return (size_t)larger(recv(channel, packet, room, 0), 0);
-}
-
-bool channel_wait(int channel, double seconds) {
-    return poll(&(struct pollfd){channel, POLLIN, 0}, 1, (int)ceil(seconds * 1000)) > 0;
 }

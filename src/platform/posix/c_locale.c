@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
 static locale_t c_locale;
 
 static void create_c_locale(void) {

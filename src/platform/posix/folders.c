@@ -12,6 +12,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define CACHES_IN_HOME "/Library/Caches"
+#else
+#define CACHES_IN_HOME "/.cache"
+#endif
+
 text folder_for_caches(void) {
     // The XDG specification has relative paths ignored.
     text folder = environment_value("XDG_CACHE_HOME");
@@ -19,7 +25,7 @@ text folder_for_caches(void) {
         return folder;
     folder = environment_value("HOME");
     if (folder.length > 0)
-        text_add(&folder, "/.cache");
+        text_add(&folder, CACHES_IN_HOME);
     return folder;
 }
 
@@ -36,9 +42,13 @@ static int is_own_entry(const struct dirent *entry) {
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
+static int compare_entries(const struct dirent **a, const struct dirent **b) {
+    return compare_file_names((*a)->d_name, (*b)->d_name);
+}
+
 ocellus_status folder_list(const char *folder, folder_listing *out) {
     struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_own_entry, versionsort);
+    int count = scandir(folder, &entries, is_own_entry, compare_entries);
     *out = count >= 0 ? (folder_listing){count, entries} : (folder_listing){0};
     if (count >= 0 || errno == ENOENT || errno == ENOTDIR)
         return OCELLUS_OK;
@@ -46,13 +56,15 @@ ocellus_status folder_list(const char *folder, folder_listing *out) {
 }
 
 const char *listing_name(const folder_listing *listing, int index) {
-    return listing->entries[index]->d_name;
+    struct dirent **entries = listing->entries;
+    return entries[index]->d_name;
 }
 
 void listing_release(folder_listing *listing) {
+    struct dirent **entries = listing->entries;
     for (int i = 0; i < listing->count; i++)
-        free(listing->entries[i]);
-    free(listing->entries);
+        free(entries[i]);
+    free(entries);
     *listing = (folder_listing){0};
 }
 

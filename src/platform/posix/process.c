@@ -7,12 +7,23 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define is_setuid() issetugid()
+#else
+#include <sys/auxv.h>
+#define is_setuid() getauxval(AT_SECURE)
+#endif
+
 int64_t process_id(void) {
     return getpid();
 }
 
-const char *process_variable(const char *name) {
-    return secure_getenv(name);
+text process_variable(const char *name) {
+    const char *value = is_setuid() ? NULL : getenv(name);
+    text out = {0};
+    if (value)
+        text_add(&out, "%s", value);
+    return out;
 }
 
 void process_unset_variable(const char *name) {
@@ -50,6 +61,18 @@ bool process_was_forked_since_first_call(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_forks);
     return was_forked;
+}
+
+static void (*at_exit)(void);
+
+// Unlike a function given to atexit, this runs after all of the program's, which may still call us.
+__attribute__((destructor)) static void run_at_exit(void) {
+    if (at_exit)
+        at_exit();
+}
+
+void process_run_at_exit(void (*run)(void)) {
+    at_exit = run;
 }
 
 int64_t process_host_memory_bytes(void) {

@@ -7,21 +7,9 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-
-ocellus_status system_failure(const char *action, const char *path) {
-    char reason[256];
-    return INVALID("cannot %s %s: %s", action, path, strerror_r(errno, reason, sizeof reason));
-}
-
-text path_join(const char *folder, const char *name) {
-    text path = {0};
-    text_add(&path, "%s/%s", folder, name);
-    return path;
-}
 
 FILE *file_open(const char *path, const char *mode) {
     text full_mode = {0};
@@ -39,7 +27,9 @@ double file_age_seconds(const char *path) {
 }
 
 ocellus_status file_remove(const char *path) {
-    if (unlink(path) == 0 || errno == ENOENT || (errno == EISDIR && rmdir(path) == 0))
+    struct stat facts;
+    bool is_folder = lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    if ((is_folder ? rmdir(path) : unlink(path)) == 0 || errno == ENOENT)
         return OCELLUS_OK;
     return system_failure("remove", path);
 }
