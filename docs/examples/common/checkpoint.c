@@ -172,7 +172,7 @@ void checkpoint_read(const checkpoint *from, const char *name, const ocellus_ten
     int64_t bytes = ocellus_tensor_count(tensor) * (int64_t)ocellus_dtype_size(dtype);
     byte_span span = span_of(from, name, entry);
     if (span.end - span.begin != bytes ||
-        fseek(from->file, from->data_start + span.begin, SEEK_SET) != 0)
+        seek_far(from->file, from->data_start + span.begin, SEEK_SET) != 0)
         FAIL("%s: the offsets of %s do not fit its shape", from->path, name);
     read_data(from, name, dtype, tensor);
 }

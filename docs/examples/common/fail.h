@@ -1,13 +1,12 @@
 // These programs end at their first error.
 #pragma once
 
-#include <err.h>
+#include "system.h"
+
 #include <inttypes.h>
 #include <ocellus/ocellus.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define FAIL(...) errx(EXIT_FAILURE, __VA_ARGS__)
 
 static inline void must(ocellus_status status) {
     if (status != OCELLUS_OK)

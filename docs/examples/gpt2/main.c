@@ -2,8 +2,9 @@
 #include "../common/fail.h"
 #include "sequence.h"
 
-#include <getopt.h>
 #include <inttypes.h>
+#include <stdbool.h>
+#include <string.h>
 #include <time.h>
 
 static const char usage[] =
@@ -20,6 +21,8 @@ typedef struct settings {
     ocellus_rng rng;
     ocellus_dtype dtype;
     FILE *logits;
+    char **operands; // The model's folder, and then the prompt.
+    int operand_count;
 } settings;
 
 static double read_temperature(const char *word) {
@@ -30,39 +33,53 @@ static double read_temperature(const char *word) {
     return value;
 }
 
-static settings read_options(int argc, char **argv) {
-    static const struct option options[] = {{"tokens", required_argument, NULL, 'n'},
-                                            {"temperature", required_argument, NULL, 't'},
-                                            {"seed", required_argument, NULL, 's'},
-                                            {"logits", required_argument, NULL, 'l'},
-                                            {"f16", no_argument, NULL, 'f'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    settings given = {.tokens = 64, .dtype = OCELLUS_F32};
-    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
-        switch (option) {
-        case 'n':
-            given.tokens = read_whole("--tokens", optarg, 1, INT32_MAX);
-            break;
-        case 't':
-            given.temperature = read_temperature(optarg);
-            break;
-        case 's':
-            given.rng.seed = (uint64_t)read_whole("--seed", optarg, 0, INT64_MAX - 1);
-            break;
-        case 'l':
-            if (!(given.logits = fopen(optarg, "wb")))
-                FAIL("cannot write %s", optarg);
-            break;
-        case 'f':
-            given.dtype = OCELLUS_F16;
-            break;
-        default:
-            fputs(usage, option == 'h' ? stdout : stderr);
-            exit(option == 'h' ? EXIT_SUCCESS : EXIT_FAILURE);
-        }
+// The value of the option `name`, if **next is that option, and otherwise NULL. The value follows
+// an equals sign, or is the next word, which *next then moves to.
+static const char *take_value(char ***next, const char *name) {
+    const char *word = **next;
+    size_t length = strlen(name);
+    if (strncmp(word, name, length) != 0 || (word[length] != '=' && word[length] != '\0'))
+        return NULL;
+    const char *value = word[length] == '=' ? word + length + 1 : *++*next;
+    if (!value)
+        FAIL("%s needs a value\n%s", name, usage);
+    return value;
+}
+
+static void read_option(char ***next, settings *given) {
+    const char *value = NULL;
+    if ((value = take_value(next, "--tokens"))) {
+        given->tokens = read_whole("--tokens", value, 1, INT32_MAX);
+    } else if ((value = take_value(next, "--temperature"))) {
+        given->temperature = read_temperature(value);
+    } else if ((value = take_value(next, "--seed"))) {
+        given->rng.seed = (uint64_t)read_whole("--seed", value, 0, INT64_MAX - 1);
+    } else if ((value = take_value(next, "--logits"))) {
+        if (!(given->logits = fopen(value, "wb")))
+            FAIL("cannot write %s", value);
+    } else if (strcmp(**next, "--f16") == 0) {
+        given->dtype = OCELLUS_F16;
+    } else if (strcmp(**next, "--help") == 0) {
+        fputs(usage, stdout);
+        exit(EXIT_SUCCESS);
+    } else {
+        FAIL("%s is no option\n%s", **next, usage);
     }
-    if (argc - optind < 2)
+}
+
+// Gathers the operands at the front of `words`, which NULL ends. All that follows -- is an operand.
+static settings read_command_line(char **words) {
+    settings given = {.tokens = 64, .dtype = OCELLUS_F32, .operands = words};
+    bool takes_options = true;
+    for (char **next = words; *next; next++) {
+        if (!takes_options || **next != '-')
+            given.operands[given.operand_count++] = *next;
+        else if (strcmp(*next, "--") == 0)
+            takes_options = false;
+        else
+            read_option(&next, &given);
+    }
+    if (given.operand_count < 2)
         FAIL("expected a model's folder and at least one token\n%s", usage);
     return given;
 }
@@ -122,17 +139,17 @@ static void generate(sequence *s, int64_t prompt_length, settings *given) {
 }
 
 int main(int argc, char **argv) {
-    settings given = read_options(argc, argv);
-    int64_t prompt_length = argc - optind - 1;
+    settings given = read_command_line(argv + (argc > 0));
+    int64_t prompt_length = given.operand_count - 1;
     ocellus_context *ctx = NULL;
     must(ocellus_context_create(NULL, &ctx));
-    model m = model_load(ctx, argv[optind], given.dtype);
+    model m = model_load(ctx, given.operands[0], given.dtype);
     if (prompt_length + given.tokens > m.positions)
         FAIL("a prompt of %" PRId64 " tokens and %" PRId64 " more do not fit the model's %" PRId64
              " positions",
              prompt_length, given.tokens, m.positions);
     sequence s = sequence_create(ctx, &m, prompt_length + given.tokens, prompt_length);
-    write_prompt(&s, argv + optind + 1, prompt_length);
+    write_prompt(&s, given.operands + 1, prompt_length);
     generate(&s, prompt_length, &given);
     sequence_release(&s);
     model_release(&m);

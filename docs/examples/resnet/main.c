@@ -31,6 +31,7 @@ int main(int argc, char **argv) {
     int64_t batch = read_whole("BATCH", argv[2], 1, 1 << 16);
     int64_t height = read_whole("HEIGHT", argv[3], 1, 1 << 13);
     int64_t width = read_whole("WIDTH", argv[4], 1, 1 << 13);
+    make_standard_streams_binary();
     ocellus_context *ctx = NULL;
     must(ocellus_context_create(NULL, &ctx));
     resnet *net = resnet_load(ctx, argv[1]);
