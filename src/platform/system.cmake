@@ -10,6 +10,10 @@ else()
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wvla
     -Wno-missing-field-initializers)
 endif()
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  # Recent versions warn where an enumerator meets a double, though C converts it exactly.
+  add_compile_options(-Wno-enum-float-conversion)
+endif()
 
 if(WIN32)
   set(system_folder ${CMAKE_CURRENT_LIST_DIR}/windows)
@@ -22,6 +26,10 @@ if(WIN32)
     add_link_options(/STACK:8388608)
   else()
     add_link_options(LINKER:--stack,8388608 -static-libgcc)
+    # MinGW's isnan and the like convert a double to a float, in a branch that is not taken.
+    add_compile_options(-Wno-float-conversion)
+    # GCC checks the formats of its built-in printf as those of Windows before C99.
+    add_compile_options(-fno-builtin-printf -fno-builtin-fprintf -fno-builtin-snprintf)
   endif()
 else()
   find_package(Threads REQUIRED)
