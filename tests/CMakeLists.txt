@@ -66,6 +66,8 @@ target_sources(test_gpu_library PRIVATE faults/interposer/gpu_driver.c)
 target_compile_definitions(test_gpu_utility PRIVATE GPU_DRIVER="$<TARGET_FILE:gpu_driver>")
 add_dependencies(test_gpu_utility gpu_driver)
 
+target_compile_definitions(test_inside PRIVATE
+  EXAMPLE_BUNDLE="${PROJECT_SOURCE_DIR}/docs/examples/application/bundle")
 target_compile_definitions(test_stored_files PRIVATE RELEASES="${CMAKE_CURRENT_SOURCE_DIR}/release")
 
 function(add_script folder name script)
@@ -94,3 +96,5 @@ foreach(benchmark IN LISTS benchmarks)
   add_executable(${name} ${benchmark})
   target_link_libraries(${name} PRIVATE ocellus_catalog)
 endforeach()
+target_link_libraries(poor_start PRIVATE ocellus_autotune)
+target_link_options(poor_start PRIVATE LINKER:--wrap=choice_suggest)

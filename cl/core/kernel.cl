@@ -79,6 +79,7 @@ typedef struct {
 #define BUFFERS_11(each) BUFFERS_10(each), each(10)
 #define BUFFERS_12(each) BUFFERS_11(each), each(11)
 #define BUFFER_PARAMETER(tensor) global char *buffer##tensor
+#define BUFFER_NAME(tensor) buffer##tensor
 #define BUFFER_START(tensor) (buffer##tensor + offsets.of[tensor])
 
 // Intel's larger GPUs can run half as many threads, with twice the registers.
@@ -88,10 +89,29 @@ typedef struct {
 #define REGISTER_ATTRIBUTES
 #endif
 
+#define PARAMETERS                                                                                 \
+    JOIN(BUFFERS_, TENSOR_COUNT)                                                                   \
+    (BUFFER_PARAMETER), global char *scratch_buffer, buffer_offsets offsets, layout_words layout,  \
+        kernel_scalars scalars, work_split split
 #define KERNEL(name)                                                                               \
     kernel REGISTER_ATTRIBUTES __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void name(  \
-        JOIN(BUFFERS_, TENSOR_COUNT)(BUFFER_PARAMETER), global char *scratch_buffer,               \
-        buffer_offsets offsets, layout_words layout, kernel_scalars scalars, work_split split)
+        PARAMETERS)
+
+// A kernel whose work-items share nothing, and on a CPU each have much to do. Its body is told that
+// it is `item` of `item_count`, and does not ask OpenCL. So it can stay a function of its own on
+// PoCL, which compiles a kernel three times over and a function once.
+#ifdef CAN_IDLE
+#define ITEM_BODY static __attribute__((noinline))
+#else
+#define ITEM_BODY INLINE
+#endif
+#define ITEM_KERNEL(name)                                                                          \
+    ITEM_BODY void name##_body(PARAMETERS, index item, index item_count);                          \
+    KERNEL(name) {                                                                                 \
+        name##_body(JOIN(BUFFERS_, TENSOR_COUNT)(BUFFER_NAME), scratch_buffer, offsets, layout,    \
+                    scalars, split, (index)get_global_id(0), (index)get_global_size(0));           \
+    }                                                                                              \
+    ITEM_BODY void name##_body(PARAMETERS, index item, index item_count)
 
 #define FIRST_CURSOR                                                                               \
     ((cursor){&layout,                                                                             \

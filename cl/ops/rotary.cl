@@ -92,9 +92,9 @@ INLINE void rotate_band(band heads, index copied) {
             copy_vector(below(heads.top, row), first);
 }
 
-KERNEL(item_per_band) {
+ITEM_KERNEL(item_per_band) {
     cursor origin = ORIGIN;
-    index first = (index)get_global_id(0) * (index)split.bands_per_item;
+    index first = item * (index)split.bands_per_item;
     index end =
         min(first + (index)split.bands_per_item, count_bands(origin, (index)split.band_rows));
     for (index number = first; number < end; number++)

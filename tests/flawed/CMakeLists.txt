@@ -22,3 +22,7 @@ add_utility(flawed-autotune paced_source)
 add_utility(revised-autotune revised_source)
 add_utility(extended-autotune revised_source HAS_NEW_VARIANT)
 add_utility(reworded-autotune reworded_source)
+
+add_utility(flawed-application paced_source)
+target_sources(flawed-application PRIVATE application.c)
+target_link_libraries(flawed-application PRIVATE ocellus_inner_tuner)

@@ -10,7 +10,7 @@ for header in "$source"/include/ocellus/*.h; do
             case $name in
             WINDOW) ;; # A part of other initializers.
             RNG) echo "ocellus_rng rng = OCELLUS_RNG_INIT(1);" ;;
-            TENSOR | DEVICE_INFO | CONTEXT_OPTIONS) echo "ocellus_${name,,} a_$name = OCELLUS_${name}_INIT;" ;;
+            TENSOR | DEVICE_INFO | PROGRESS | *_OPTIONS) echo "ocellus_${name,,} a_$name = OCELLUS_${name}_INIT;" ;;
             *) echo "ocellus_${name,,}_args a_$name = OCELLUS_${name}_INIT;" ;;
             esac
         done || true

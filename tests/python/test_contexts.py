@@ -133,3 +133,23 @@ def test_tensors_are_given_without_a_copy():
     assert ocellus.asarray(x[:0].to_pyopencl()).shape == (0, 4)
     del x
     np.testing.assert_array_equal(array.get(), -VALUES[0])
+
+
+def test_a_workload_is_prepared_and_tuned_from_inside(tmp_path):
+    workload = tmp_path / "calls é.txt"
+    workload.write_text("10 fill y=f32:1000\n")
+    context = ocellus.Context(cache_dir=tmp_path / "cache")
+    assert ocellus.prepare(workload, context=context).wait() == (1, 1, 1, 0, True)
+    task = ocellus.tune(workload, budget=100, context=context)
+    while not list(tmp_path.glob("cache/*/trials/*.json")):
+        assert not task.wait(0.05).has_ended
+    task.cancel()
+    assert task.wait().has_ended
+    with pytest.raises(ocellus.InvalidError, match="missing"):
+        ocellus.tune(tmp_path / "missing", context=context)
+
+
+def test_a_damaged_bundle_fails_no_call(tmp_path):
+    (tmp_path / "damaged.json").write_text("{")
+    context = ocellus.Context(bundled_exports=[tmp_path, "missing.json"])
+    np.testing.assert_array_equal(ocellus.copy(ocellus.asarray(VALUES, context=context)), VALUES)

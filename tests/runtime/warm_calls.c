@@ -1,5 +1,6 @@
 // A warm call allocates nothing, touches no file and compiles nothing. The linker sends the
 // library's own calls of such functions through the counters here.
+#include "runtime/device/workarounds.h"
 #include "support/catalog_size.h"
 #include "support/ways.h"
 
@@ -43,6 +44,7 @@ TEST_LOOP(a_second_call_takes_nothing_new, CATALOG_SIZE) {
 TEST(a_new_binary_is_saved_once) {
     fixture f = fixture_of("fill y=f32:100");
     context()->kernels.saves_binaries = true;
+    context()->kernels.workarounds &= ~BIT(LATE_MACHINE_CODE);
     called = (text){0};
     MUST(fixture_call(&f));
     MUST(ocellus_finish(context()));

@@ -97,7 +97,8 @@ static int remove_one(const char *path, const struct stat *facts, int kind, stru
 
 // Drivers do not survive a fork, so this process must never call OpenCL itself.
 int main(void) {
-    static const char *const users[] = {"OCELLUS_LOG", "OCELLUS_TUNING", "OCELLUS_RECORD"};
+    static const char *const users[] = {"OCELLUS_LOG", "OCELLUS_TUNING", "OCELLUS_RECORD",
+                                        "OCELLUS_PROFILE"};
     for (int i = 0; i < COUNT_OF(users); i++)
         unsetenv(users[i]);
     // PoCL would hide a division by zero, in kernels and in the host's code alike.

@@ -21,10 +21,10 @@ INLINE void apply_batch(cursor at);
 // core reads and writes long runs, and few long rows split as well as many short ones. Partial
 // vectors at a row's ends take the slow path; the loop between them is nothing but full loads and
 // stores.
-KERNEL(item_per_run) {
+ITEM_KERNEL(item_per_run) {
     cursor origin = ORIGIN;
     index columns = column_count(origin);
-    index first = (index)get_global_id(0) * (index)split.run_length;
+    index first = item * (index)split.run_length;
     index left = min((index)split.run_length, row_count(origin) * columns - first);
     index row = first / columns;
     for (index column = first - row * columns; left > 0; row++, column = 0) {

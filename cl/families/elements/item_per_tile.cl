@@ -87,12 +87,12 @@ KERNEL(item_per_square) {
 }
 #else
 // For CPUs. A work-item takes a tile of `tile_side` rows and columns, whose pages fit the TLB.
-KERNEL(item_per_tile) {
+ITEM_KERNEL(item_per_tile) {
     cursor origin = ORIGIN;
     index across = divide_up(column_count(origin), (index)split.tile_side);
-    index number = (index)get_global_id(0) / across;
+    index number = item / across;
     band mine = band_at(origin, number, (index)split.tile_side);
-    index first = ((index)get_global_id(0) - number * across) * (index)split.tile_side;
+    index first = (item - number * across) * (index)split.tile_side;
     index end = min(first + (index)split.tile_side, column_count(origin));
     for (index column = first; column < end; column += WIDTH) {
         for (int r = 0; r < mine.rows; r += WIDTH) {

@@ -121,10 +121,10 @@ INLINE void add_to_band(global float *sums, cursor at, pair terms, int from_lane
 // Fused, for CPUs. A work-item takes a band of `tiles_per_item` rows through the pipeline, and the
 // last pass over each row also adds its terms to the band's sums, which stay in the cache. So the
 // inputs come from memory once.
-KERNEL(item_per_band) {
+ITEM_KERNEL(item_per_band) {
     cursor origin = ORIGIN;
-    index band = (index)get_global_id(0);
-    range rows = my_tiles(origin, split);
+    index band = item;
+    range rows = my_tiles(origin, split, band);
     index columns = column_count(origin);
     if (rows.begin >= rows.end)
         return;

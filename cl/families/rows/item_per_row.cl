@@ -2,8 +2,8 @@
 // first pass over a tile reads from memory; later ones find it in the cache.
 #include "cl/families/rows/reread.cl"
 
-INLINE range my_tiles(cursor origin, work_split split) {
-    index first = (index)get_global_id(0) * (index)split.tiles_per_item;
+INLINE range my_tiles(cursor origin, work_split split, index item) {
+    index first = item * (index)split.tiles_per_item;
     return (range){first, min(first + (index)split.tiles_per_item, count_row_tiles(origin))};
 }
 
@@ -14,25 +14,25 @@ INLINE void reread_tiles(cursor origin, range tiles) {
 
 #ifdef KERNEL_item_per_row
 // For CPUs, with wide vectors along the row.
-KERNEL(item_per_row) {
+ITEM_KERNEL(item_per_row) {
     cursor origin = ORIGIN;
-    reread_tiles(origin, my_tiles(origin, split));
+    reread_tiles(origin, my_tiles(origin, split, item));
 }
 #endif
 
 #ifdef KERNEL_plain
 // For any problem, with one lane.
-KERNEL(plain) {
+ITEM_KERNEL(plain) {
     cursor origin = ORIGIN;
-    reread_tiles(origin, my_tiles(origin, split));
+    reread_tiles(origin, my_tiles(origin, split, item));
 }
 #endif
 
 #ifdef KERNEL_lane_per_row
 // For CPUs, with a row in each lane. Rows of up to HELD columns are gathered only once, and kept.
-KERNEL(lane_per_row) {
+ITEM_KERNEL(lane_per_row) {
     cursor origin = ORIGIN;
-    range tiles = my_tiles(origin, split);
+    range tiles = my_tiles(origin, split, item);
 #if HELD
     for (index tile = tiles.begin; tile < tiles.end; tile++) {
         cursor at = at_row_tile(origin, tile);

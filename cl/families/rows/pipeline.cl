@@ -193,15 +193,15 @@ INLINE void pipe_rows(cursor origin, range rows, global float *band) {
 #endif
 
 #ifdef KERNEL_pipeline_rows
-KERNEL(pipeline_rows) {
+ITEM_KERNEL(pipeline_rows) {
     cursor origin = ORIGIN;
-    pipe_rows(origin, my_tiles(origin, split), 0);
+    pipe_rows(origin, my_tiles(origin, split, item), 0);
 }
 #endif
 
 #ifdef KERNEL_keep_terms
-KERNEL(keep_terms) {
+ITEM_KERNEL(keep_terms) {
     cursor origin = ORIGIN;
-    pipe_rows(origin, my_tiles(origin, split), 0);
+    pipe_rows(origin, my_tiles(origin, split, item), 0);
 }
 #endif

@@ -68,14 +68,14 @@ INLINE void store_summaries(cursor at, pair reduced, index part, index parts) {
 }
 
 // A work-item takes `length` columns of a span, which is SPAN_TILES consecutive row tiles.
-INLINE void reduce_span(cursor origin, index length) {
+INLINE void reduce_span(cursor origin, index length, index item) {
     index tiles = count_row_tiles(origin);
     index spans = divide_up(tiles, SPAN_TILES);
     index parts = max(column_count(origin) / length, (index)1);
-    index part = (index)get_global_id(0) / spans;
+    index part = item / spans;
     if (part >= parts)
         return;
-    index first = ((index)get_global_id(0) - part * spans) * SPAN_TILES;
+    index first = (item - part * spans) * SPAN_TILES;
     int count = SPAN_TILES == 1 ? 1 : (int)min(tiles - first, (index)SPAN_TILES);
     range mine = columns_of_part(part, parts, length, column_count(origin));
     long_sum so_far[SPAN_TILES];
@@ -100,15 +100,15 @@ INLINE void reduce_span(cursor origin, index length) {
 // For rows that lie side by side, as in a sum over a matrix's first axis. On a GPU a span is one
 // row tile, so neighbouring work-items read neighbouring elements. On a CPU it is enough rows to
 // fill about a page of memory in each column, which a work-item reads from end to end.
-KERNEL(across_rows) {
-    reduce_span(ORIGIN, (index)split.part_length);
+ITEM_KERNEL(across_rows) {
+    reduce_span(ORIGIN, (index)split.part_length, item);
 }
 #endif
 
 #ifdef KERNEL_along_runs
 // For CPUs, where the runs of neighbouring rows lie side by side, as in a sum for each channel of
 // NCHW. The lanes are along a run.
-KERNEL(along_runs) {
-    reduce_span(ORIGIN, (index)split.part_length);
+ITEM_KERNEL(along_runs) {
+    reduce_span(ORIGIN, (index)split.part_length, item);
 }
 #endif

@@ -203,10 +203,10 @@ INLINE void combine_line(cursor origin, place at, range columns, float divisor,
 // For CPUs. A work-item takes one strip of many rows. All of them have the same taps along the
 // width, so it lists those once. The columns of one entry mostly lie in one or two vectors of the
 // line, and then a permutation picks them.
-KERNEL(item_per_strip) {
+ITEM_KERNEL(item_per_strip) {
     cursor origin = ORIGIN;
     const axis_map *axis = &scalars.width;
-    tile own = strip_at(origin, split, (index)get_global_id(0));
+    tile own = strip_at(origin, split, item);
     range needed = columns_of_line(axis, own.columns);
 
     tap_table table;

@@ -366,9 +366,9 @@ INLINE void compute_channels(cursor origin, place at, axis_taps rows, axis_taps 
 // For CPUs and channels-last. A work-item takes a tile of pixels with all their channels, so its
 // source rows are still in the cache for the next row. It lists the columns' taps once for all its
 // rows. The last block of channels moves back to end with the pixel, so no vector is partial.
-KERNEL(item_per_pixels) {
+ITEM_KERNEL(item_per_pixels) {
     cursor origin = ORIGIN;
-    tile own = tile_at(origin, split, (index)get_global_id(0), count_rows(origin), 1);
+    tile own = tile_at(origin, split, item, count_rows(origin), 1);
     axis_taps columns[LISTED_TAPS];
     tap column_table[LISTED_TAPS];
     tap row_table[LISTED_TAPS];

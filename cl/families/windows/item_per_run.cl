@@ -107,13 +107,12 @@ INLINE void compute_run(cursor at, index left) {
 // A work-item takes a run of `length` rows in one channel. On a CPU the next work-item takes the
 // next channel, whose window is then mostly in the cache. Where `length` is 1, work-items follow
 // the order of memory instead, so that a GPU's accesses coalesce.
-INLINE void compute_runs(cursor origin, index length) {
+INLINE void compute_runs(cursor origin, index length, index item, index item_count) {
     index channels = column_count(origin);
     index plane = extent_of(origin, INNER_ROW);
     index runs = divide_up(plane, length);
     bool channels_first = length > 1 || stride_of(origin, X, INNER_COLUMN) == 1;
-    for (index item = (index)get_global_id(0); item < row_count(origin) / plane * runs * channels;
-         item += (index)get_global_size(0)) {
+    for (; item < row_count(origin) / plane * runs * channels; item += item_count) {
         index within = item % (runs * channels);
         index channel = channels_first ? within % channels : within / runs;
         index first = (channels_first ? within / channels : within % runs) * length;
@@ -124,13 +123,13 @@ INLINE void compute_runs(cursor origin, index length) {
 #endif
 
 #ifdef KERNEL_item_per_run
-KERNEL(item_per_run) {
-    compute_runs(ORIGIN, (index)split.run_length);
+ITEM_KERNEL(item_per_run) {
+    compute_runs(ORIGIN, (index)split.run_length, item, item_count);
 }
 #endif
 
 #ifdef KERNEL_plain
-KERNEL(plain) {
-    compute_runs(ORIGIN, (index)split.run_length);
+ITEM_KERNEL(plain) {
+    compute_runs(ORIGIN, (index)split.run_length, item, item_count);
 }
 #endif

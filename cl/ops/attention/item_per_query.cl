@@ -165,10 +165,10 @@ INLINE void finish_query(const query *one, cursor at, index part, index parts) {
         store_result(at_vector(at, d), part, parts, one->state.settled[d / WIDTH], total);
 }
 
-KERNEL(item_per_query) {
+ITEM_KERNEL(item_per_query) {
     index parts = SPLITS_KEYS ? (index)split.parts : 1;
-    index part = (index)get_global_id(0) % parts;
-    query_set queries = set_at(ORIGIN, (index)get_global_id(0) / parts);
+    index part = item % parts;
+    query_set queries = set_at(ORIGIN, item / parts);
     cursor head = query_at(queries, 0);
     range keys = part_of(queries.key_length, part, parts);
     query each[QUERIES];

@@ -199,19 +199,19 @@ INLINE void store_logsumexps(band queries, const tile_state *so_far) {
 
 // Under a causal mask, later tiles see more keys. Taking tiles from both ends in turn gives any run
 // of consecutive work-items about the same work.
-INLINE band my_queries(cursor origin) {
+INLINE band my_queries(cursor origin, index item) {
     index tiles = bands_per_axis(origin, TILE_LANES);
-    index turn = (index)get_global_id(0) % tiles;
+    index turn = item % tiles;
     index tile = turn % 2 ? turn / 2 : tiles - 1 - turn / 2;
-    return band_at(origin, (index)get_global_id(0) - turn + tile, TILE_LANES);
+    return band_at(origin, item - turn + tile, TILE_LANES);
 }
 
-KERNEL(query_tiles) {
+ITEM_KERNEL(query_tiles) {
     floats panel[DEPTH * TILE_VECTORS];
     floats scores[BLOCK_KEYS * TILE_VECTORS];
     floats room[BLOCK_KEYS * PITCH];
     tile_state so_far = {0};
-    band queries = my_queries(ORIGIN);
+    band queries = my_queries(ORIGIN, item);
     cursor at = queries.top;
     pack_panel(
         Q,

@@ -288,7 +288,7 @@ INLINE void store_dq(cursor origin, index key_head, index part, index parts,
     }
 }
 
-KERNEL(key_blocks) {
+ITEM_KERNEL(key_blocks) {
     cursor origin = ORIGIN;
     index parts = (index)split.parts;
     index blocks = divide_up(extent_of(origin, KEY_SLOT), BLOCK_KEYS);
@@ -297,9 +297,8 @@ KERNEL(key_blocks) {
     long all_counts = carries ? 2 * count : count;
     global floats *recent =
         (global floats *)(partial_line(origin, DQ, 0, 0, 1) + partial_floats(origin, DQ, parts)) +
-        (long)get_global_id(0) * all_counts;
-    for (index task = (index)get_global_id(0); task < key_head_count(origin) * parts;
-         task += (index)get_global_size(0)) {
+        (long)item * all_counts;
+    for (index task = item; task < key_head_count(origin) * parts; task += item_count) {
         for (long i = 0; i < all_counts; i++)
             recent[i] = 0;
         // Under a causal mask the first blocks have the most work, so the parts take turns.

@@ -227,7 +227,7 @@ INLINE void find_rows(const product *p, strip s, const float *block, int first, 
     }
 }
 
-KERNEL(packed_tiles) {
+ITEM_KERNEL(packed_tiles) {
     floats unfolded[LINES * PITCH / WIDTH];
     floats sums[MOST_PANELS * PANEL_SUMS];
     floats totals[IS_LONG ? MOST_PANELS * PANEL_SUMS : 1];
@@ -235,7 +235,7 @@ KERNEL(packed_tiles) {
     entry depth_places[ALONG_DEPTH ? 1 : BLOCK_DEPTH];
     float *block = (float *)unfolded;
 
-    index number = (index)get_global_id(0);
+    index number = item;
     product p;
     start_product(&p, ORIGIN, take_digit(&number, (index)split.matrices), (index)split.panel_pitch);
     index width = (index)split.columns;

@@ -26,10 +26,10 @@ INLINE global floats *packed_step(global char *copy, cursor at, index k) {
 
 #ifdef KERNEL_pack_panels
 // A work-item takes one panel.
-KERNEL(pack_panels) {
+ITEM_KERNEL(pack_panels) {
     enum { DEPTH = 128 };
     floats panel[DEPTH * TILE_VECTORS];
-    cursor top = at_column(ORIGIN, (index)get_global_id(0) * TILE_LANES);
+    cursor top = at_column(ORIGIN, item * TILE_LANES);
     for (index k = 0; k < depth_of(top); k += DEPTH) {
         int depth = (int)min(depth_of(top) - k, (index)DEPTH);
         pack_panel(B, rows_of_b(top, k, depth), panel);
@@ -75,15 +75,15 @@ INLINE void finish_tile(cursor at, int rows, const floats *sums) {
     }
 }
 
-KERNEL(packed_tiles) {
+ITEM_KERNEL(packed_tiles) {
     cursor origin = ORIGIN;
     floats sums[(MOST_BAND_ROWS + TILE_ROWS) * TILE_VECTORS];
     floats totals[(MOST_BAND_ROWS + TILE_ROWS) * TILE_VECTORS];
     floats converted[TILE_ROWS * BLOCK_DEPTH / WIDTH];
     index panels = divide_up(column_count(origin), TILE_LANES);
-    index number = (index)get_global_id(0) / panels;
+    index number = item / panels;
     band mine = band_at(origin, number, (index)split.band_rows);
-    cursor top = at_column(mine.top, ((index)get_global_id(0) - number * panels) * TILE_LANES);
+    cursor top = at_column(mine.top, (item - number * panels) * TILE_LANES);
 
     index blocks = max(divide_up(depth_of(top), BLOCK_DEPTH), (index)1);
     for (index b = 0; b < blocks; b++) {

@@ -43,12 +43,12 @@ INLINE void multiply_columns(cursor at, const uint4 *records, int rows, floats *
     }
 }
 
-KERNEL(stream_blocks) {
+ITEM_KERNEL(stream_blocks) {
     uint4 records[MOST_RECORD_WORDS / 4];
     cursor origin = ORIGIN;
     index per_band = divide_up(column_count(origin), (index)split.columns_per_item);
-    band mine = band_at(origin, (index)get_global_id(0) / per_band, (index)split.band_rows);
-    index first = (index)get_global_id(0) % per_band * (index)split.columns_per_item;
+    band mine = band_at(origin, item / per_band, (index)split.band_rows);
+    index first = item % per_band * (index)split.columns_per_item;
     index end = min(first + (index)split.columns_per_item, column_count(origin));
     make_records(mine, records);
     for (index column = first; column < end; column += WIDTH) {

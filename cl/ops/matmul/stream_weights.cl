@@ -75,13 +75,12 @@ INLINE void end_chain(floats *total, floats *sum, bool is_long) {
 // For a b whose rows are dense. A work-item takes up to MOST_COLUMNS columns over one split-K part
 // of the depth, and keeps their sums in the L1 cache. After each chain, those move into the
 // totals.
-KERNEL(stream_weights_by_rows) {
+ITEM_KERNEL(stream_weights_by_rows) {
     cursor origin = ORIGIN;
     floats sums[MOST_COLUMNS / WIDTH * ROWS];
     floats totals[MOST_COLUMNS / WIDTH * ROWS];
     index parts = (index)split.parts;
     index blocks = divide_up(column_count(origin), MOST_COLUMNS);
-    index item = (index)get_global_id(0);
     band mine = band_at(origin, item / parts / blocks, ROWS);
     range depth = part_of(depth_of(mine.top), item % parts, parts);
     range vectors = part_of(divide_up(column_count(origin), WIDTH), item / parts % blocks, blocks);
@@ -191,11 +190,11 @@ INLINE void multiply_columns(slice mine, index column, floats *squares) {
 
 // For a b whose columns are dense. A work-item takes `columns_per_item` columns, a multiple of
 // WIDTH.
-KERNEL(stream_weights_by_columns) {
+ITEM_KERNEL(stream_weights_by_columns) {
     cursor origin = ORIGIN;
     index per_band = divide_up(column_count(origin), (index)split.columns_per_item);
-    band mine = band_at(origin, (index)get_global_id(0) / per_band, SLICES * ROWS);
-    index first = (index)get_global_id(0) % per_band * (index)split.columns_per_item;
+    band mine = band_at(origin, item / per_band, SLICES * ROWS);
+    index first = item % per_band * (index)split.columns_per_item;
     index end = min(first + (index)split.columns_per_item, column_count(origin));
     for (index column = first; column < end; column += WIDTH) {
         floats squares[SLICES * ROWS * WIDTH];

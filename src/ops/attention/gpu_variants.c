@@ -123,6 +123,7 @@ static bool suggest_group_per_query(const problem *p, const target *on, int64_t 
 }
 
 // The queries that share their keys are cut into as few sets as registers and local memory allow.
+// Each size of set is another program, so all short prompts take the largest.
 static bool plan_group_per_query(plan *out, const int *values) {
     const problem *p = out->problem;
     const target *on = out->target;
@@ -134,7 +135,8 @@ static bool plan_group_per_query(plan *out, const int *values) {
     int64_t query_bytes =
         (5 * group_size + divide_up(key_depth(p), 32) * 32 + 4) * (int64_t)sizeof(float);
     int64_t most = clamped(smaller(most_results(on) / held, on->local_bytes / query_bytes), 1, 8);
-    int64_t queries = divide_up(sharer_count(p), divide_up(sharer_count(p), most));
+    int64_t queries =
+        query_count(p) > 1 ? most : divide_up(sharer_count(p), divide_up(sharer_count(p), most));
     int64_t sets = count_sets(p, queries);
     int64_t wanted = count_wanted_parts(out, sets, values[GROUPS_PER_UNIT] * core_count(on));
     int64_t parts = clamped(divide_up(key_count(p), group_size), 1, wanted);

@@ -64,13 +64,16 @@ static bool suggest_item_per_query(const problem *p, const target *on, int64_t *
 }
 
 // Larger sets read the keys less often, but may leave cores idle. Reading them costs about as much
-// as two queries' arithmetic.
+// as two queries' arithmetic. Each size is another program, so all short prompts take the same.
 static int64_t queries_per_set(const problem *p, int64_t cores) {
     enum { MOST = 4, READING = 2 };
+    int64_t heads = sharer_count(p) / query_count(p);
+    int64_t sharers = heads * (query_count(p) > 1 ? larger(query_count(p), FEW_QUERIES) : 1);
     int64_t best = 1;
     int64_t least = INT64_MAX;
     for (int64_t queries = 1; queries <= MOST; queries++) {
-        int64_t time = divide_up(count_sets(p, queries), cores) * (queries + READING);
+        int64_t sets = p->layout.rows / sharer_count(p) * divide_up(sharers, queries);
+        int64_t time = divide_up(sets, cores) * (queries + READING);
         best = time < least ? queries : best;
         least = smaller(time, least);
     }

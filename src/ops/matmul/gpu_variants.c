@@ -55,7 +55,9 @@ static bool plan_team_per_column(plan *out, const int *values) {
     int64_t group_size = values[GROUP_SIZE];
     int64_t team = smaller(values[TEAM_SIZE], group_size);
     int64_t side = piece_length(p, B);
-    int64_t rows = smaller(power_of_two_above(product_height(p)), most_team_rows(p, out->target));
+    // Two rows share the program of four, which is still limited by reading b.
+    int64_t height = product_height(p) == 2 ? 4 : product_height(p);
+    int64_t rows = smaller(power_of_two_above(height), most_team_rows(p, out->target));
     int64_t exchanged_rows = smaller(rows, MOST_EXCHANGED / (group_size * side));
     int64_t groups = count_tiles(size_of(p), rows, group_size / team * side);
     int64_t parts = parts_within_scratch(
