@@ -53,10 +53,10 @@ static const char *const calls_of_models[] = {
     "matmul a=f16:Nx1536 b=f16:1536x576/1,1536",
     "matmul a=f32:Nx576 b=q8_0:18x1536/1,18 precision=relaxed",
     "attention q=f32:Bx9xLx64 k=f16:Bx3xKx64 v=f16:Bx3xKx64 causal=1",
-    "binary a=f32:Nx576 b=576 function=add",
+    "binary a=f32:Nx576 b=576 y=Nx576 function=add",
     "gather x=f16:49152x576 indices=i32:N",
     "convolution x=f32:Bx64x56x56/channels_last weight=64x64x3x3 y=/channels_last",
-    "pool x=f32:Bx64x112x112 size=2,2 stride=2,2",
+    "pool x=f32:Bx64x112x112 window=2,2 stride=2,2 function=max",
 };
 
 // Each was recorded once, with 7 tokens. Lengths and batches between those of the sweep are drawn.
