@@ -37,7 +37,7 @@ y = ocellus.layer_norm(x[:, ::2]).numpy()
 assert y.shape == (6, 1536) and not y.any()
 END
 LD_LIBRARY_PATH=broken OCELLUS_RECORD=workload user/bin/python first.py
-LD_LIBRARY_PATH=broken user/bin/ocellus-autotune tune --workload workload --budget 8
+LD_LIBRARY_PATH=broken user/bin/ocellus-autotune tune --workload workload
 OCELLUS_LOG=info user/bin/python first.py 2>log
 grep 'takes its tuned choice' log
 echo "Ran and tuned by $SECONDS s"
