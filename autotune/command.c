@@ -235,7 +235,8 @@ static ocellus_status read_operands(const command *cmd, request *r) {
     for (int i = 0; i < problems; i++)
         TRY(add_operand(&r->work, r->operands[i], benchmarks));
     if (r->workload_file)
-        return workload_add_file(&r->work, r->workload_file);
+        return strcmp(r->workload_file, "-") == 0 ? workload_add_standard_input(&r->work)
+                                                  : workload_add_file(&r->work, r->workload_file);
     if (problems == 0 && cmd->operands == PROBLEMS)
         return INVALID("%s needs a problem", cmd->name);
     for (int i = 0; problems == 0 && catalog[i].op; i++)

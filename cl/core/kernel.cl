@@ -128,7 +128,7 @@ typedef struct {
 // idle launch ends here. That takes an extension of Clang's, which is PoCL's compiler.
 #ifdef CAN_IDLE
 #define ORIGIN                                                                                     \
-    ({                                                                                             \
+    __extension__({                                                                                \
         if (offsets.of[TENSOR_COUNT] == IDLE_OFFSET)                                               \
             return;                                                                                \
         FIRST_CURSOR;                                                                              \

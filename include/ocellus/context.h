@@ -54,7 +54,7 @@ typedef struct ocellus_context_options {
     int device_index;        /* As for ocellus_device_describe; -1 for unset. */
 
     int ignore_tuning;     /* Nonzero ignores stored choices, as OCELLUS_TUNING=off does. */
-    const char *cache_dir; /* NULL for OCELLUS_CACHE_DIR, or else ocellus in the XDG cache. */
+    const char *cache_dir; /* NULL for OCELLUS_CACHE_DIR, or else ocellus in the user's cache. */
     size_t scratch_limit;  /* In bytes; 0 for a quarter of the device's memory. */
 
     ocellus_log_callback log_callback; /* Gets every line, whatever OCELLUS_LOG says. */

@@ -25,7 +25,8 @@ typedef struct ocellus_tune_options {
  * the context's cache folder. The context takes them when the task ends, even by being cancelled. A
  * later task goes on from there. Progress counts problems. On failure *task is NULL.
  *
- * The task has a queue and buffers of its own. Other work on the device spoils its timing.
+ * The task has an OpenCL context of its own. Other work on the device spoils its timing, and a
+ * second task on the same context is refused.
  *
  * A candidate may crash the driver, and the program with it. The next task skips that candidate. */
 OCELLUS_API ocellus_status ocellus_tune(ocellus_context *ctx, const ocellus_tune_options *options,

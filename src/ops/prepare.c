@@ -43,12 +43,16 @@ static ocellus_status list_and_build(ocellus_task *task, ocellus_context *ctx, v
     prep->task = task;
     size_sweep sweep = {asked->max_length > 0 ? asked->max_length : DEFAULT_LENGTH,
                         asked->max_batch > 0 ? asked->max_batch : DEFAULT_BATCH,
-                        ctx->dev.info.max_buffer_bytes, list_kernels, prep};
+                        ctx->dev.info.max_buffer_bytes,
+                        list_kernels,
+                        prep,
+                        json_object()};
     bool goes_on = true;
     for (int i = 0; i < prep->work.count && goes_on; i++)
         goes_on = list_kernels(&prep->work.items[i].problem, prep);
     for (int i = 0; i < prep->work.count && goes_on; i++)
         goes_on = sweep_sizes(&sweep, &prep->work.items[i].problem);
+    json_decref(sweep.swept);
     ocellus_status status =
         goes_on ? build_list_run(&prep->kernels, (int)asked->threads, task) : prep->status;
     release(prep);

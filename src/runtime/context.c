@@ -49,9 +49,7 @@ static ocellus_status adopt_queue(ocellus_context *ctx, cl_command_queue queue) 
     return OCELLUS_OK;
 }
 
-static ocellus_status create_queue(ocellus_context *ctx, const ocellus_context_options *options,
-                                   cl_command_queue_properties properties) {
-    TRY(device_select(options, &ctx->dev));
+static ocellus_status create_queue(ocellus_context *ctx, cl_command_queue_properties properties) {
     TRY(watch_create_context(&ctx->watch, ctx->dev.platform, ctx->dev.info.id, &ctx->context));
     cl_int code = CL_SUCCESS;
     ctx->queue = clCreateCommandQueue(ctx->context, ctx->dev.info.id, properties, &code);
@@ -115,7 +113,9 @@ static ocellus_status initialize(ocellus_context *ctx, const ocellus_context_opt
     TRY(logger_create(&options, &ctx->log));
     bool is_profiled = profiler_is_wanted();
     properties |= is_profiled ? CL_QUEUE_PROFILING_ENABLE : 0;
-    TRY(options.queue ? adopt_queue(ctx, options.queue) : create_queue(ctx, &options, properties));
+    TRY(options.queue ? adopt_queue(ctx, options.queue) : device_select(&options, &ctx->dev));
+    if (!options.queue)
+        TRY(create_queue(ctx, properties));
     const ocellus_device_info *info = &ctx->dev.info;
     if (ctx->dev.defect)
         return FAIL(OCELLUS_UNSUPPORTED, "the device %s %s", info->name, ctx->dev.defect);
@@ -142,12 +142,7 @@ static ocellus_status initialize_beside(ocellus_context *ctx, const ocellus_cont
     ctx->kernels.registry = first->kernels.registry;
     for (int source = BUNDLED; source < CHOICE_SOURCES; source++)
         ctx->choices.groups[source] = json_incref(first->choices.groups[source]);
-    TRY(OPENCL(clRetainContext, first->context));
-    ctx->context = first->context;
-    cl_int code = CL_SUCCESS;
-    ctx->queue =
-        clCreateCommandQueue(ctx->context, ctx->dev.info.id, CL_QUEUE_PROFILING_ENABLE, &code);
-    TRY(opencl_status("clCreateCommandQueue", code));
+    TRY(create_queue(ctx, CL_QUEUE_PROFILING_ENABLE));
     return furnish(ctx, (size_t)first->target.scratch_limit, first->constants.limit);
 }
 

@@ -46,6 +46,7 @@ struct ocellus_context {
     bool has_warned_of_constants;
 
     int running_tasks;
+    bool is_being_tuned; // By one of them.
     condition task_ended;
     shared_count is_closing; // Which cancels them.
 };
@@ -54,8 +55,9 @@ struct ocellus_context {
 ocellus_status context_create(const ocellus_context_options *options,
                               cl_command_queue_properties properties, ocellus_context **created);
 
-// A context on the same device and cache folder, with a queue of its own that has profiling. Its
-// calls are neither recorded nor traced. It must not outlive the first.
+// A context on the same device and cache folder, with an OpenCL context of its own, so that what
+// the driver reports of it does not reach the first. Its queue has profiling, and its calls are
+// neither recorded nor traced. It must not outlive the first.
 ocellus_status context_create_beside(const ocellus_context *first, ocellus_context **created);
 
 // The device's "choices" or "trials" on disk.

@@ -10,6 +10,7 @@
 typedef struct job {
     search search;
     signature key;
+    choice taken;        // By calls, when the run began.
     double calls;        // 0 for a built-in problem.
     int place;           // How many jobs of its operator come before it.
     double copy_seconds; // The time that a plain copy takes, in the search's terms; 0 if unknown.
@@ -20,7 +21,9 @@ typedef struct job {
     double size;
 
     bool is_negligible; // Its share of the workload's time is too small to be worth a trial.
-    bool is_in_doubt;   // The program ended while its guess ran or several candidates compiled.
+
+    // The program once ended while these were under way, and so may have been killed by them.
+    bool guess_is_in_doubt, batch_is_in_doubt;
 
     bool settled;        // The stored choice has met all trials so far in a final.
     choice nominee;      // It has won a final and awaits the rematch, if it has a variant.

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "platform/files.h"
+#include "runtime/dispatch.h"
 #include "runtime/problem/problem_text.h"
 #include "runtime/store/choice_groups.h"
 #include "tune/catalog.h"
@@ -78,6 +79,9 @@ void journal_end_risk(const text *note) {
 
 // Returns when the job's choice was stored, or 0 if none was measured with these kernels.
 static int64_t recall_choice(ocellus_context *ctx, job *j) {
+    plan steps;
+    dispatch_foresee(ctx, j->search.problem, &steps);
+    j->taken = steps.choice;
     const store_record *record = store_find_exact(&ctx->choices, j->search.problem->op, &j->key);
     if (!record || record->stored.stale)
         return 0;
@@ -101,9 +105,11 @@ static ocellus_status recall_trials(job *j, const json_t *entries, int64_t store
         if (choice_entry_read(entry, 0, catalog_ops, &p, &tried) != OCELLUS_OK || tried.stale ||
             tried.is_older || (time_limit > 0 && trial_limit >= 2 * time_limit))
             continue;
-        j->is_in_doubt = json_is_true(json_object_get(entry, "in_doubt"));
-        if (j->is_in_doubt)
+        if (json_is_true(json_object_get(entry, "in_doubt"))) {
+            j->batch_is_in_doubt = true;
+            j->guess_is_in_doubt |= choice_equal(&tried.choice, &j->search.guess);
             continue;
+        }
         TRY(search_add(&j->search, &tried.choice, tried.seconds > 0 ? tried.seconds : INFINITY));
         j->settled &= tried.saved_at <= stored_at;
         j->copy_seconds = fmax(json_number_value(json_object_get(entry, "copy_seconds")), 0);

@@ -37,7 +37,7 @@ static bool note_programs(tuner *t, const plan *steps) {
 
 bool batch_add(batch *ahead, const job *j, choice c) {
     plan steps;
-    if (ahead->room > 0 && !j->is_in_doubt &&
+    if (ahead->room > 0 && !j->batch_is_in_doubt &&
         plan_make(&steps, j->search.problem, j->search.target, &c) &&
         note_programs(ahead->tuner, &steps))
         json_array_append_new(ahead->candidates, choice_entry_create(j->search.problem, &c));

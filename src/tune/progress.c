@@ -7,8 +7,9 @@
 
 double progress_seconds_left(const progress *run) {
     double now = seconds_now();
+    int finished = run->done - run->done_at_start;
     double at_this_pace =
-        run->done > 0 ? (now - run->start) / run->done * (run->total - run->done) : INFINITY;
+        finished > 0 ? (now - run->start) / finished * (run->total - run->done) : INFINITY;
     return fmax(fmin(run->deadline - now, at_this_pace), 0);
 }
 

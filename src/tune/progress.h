@@ -14,6 +14,8 @@ typedef struct progress {
     void (*show)(const struct progress *run);
     void (*tell)(const struct progress *run, news kind, const char *line);
     void *listener;
+
+    int done_at_start; // They took no time, and so say nothing of the pace.
 } progress;
 
 // The budget, unless problems are being finished at a pace that will end the run sooner.

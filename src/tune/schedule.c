@@ -219,6 +219,8 @@ ocellus_status run_schedule(tuner *t, job *jobs, int count) {
         return NO_HOST_MEMORY();
     for (int i = 0; i < count; i++)
         s.open[i].job = &jobs[i];
+    rank(&s, estimated_size);
+    t->bar.done_at_start = t->bar.done;
     ocellus_status status = OCELLUS_OK;
     // A lap achieves nothing when all is done, or when too little time is left for anything.
     for (int64_t before = -1;

@@ -68,20 +68,25 @@ static double time_limit(const tuner *t, const choice *c) {
                                                      : t->trial_limit;
 }
 
-// Sends a request that runs one of the loaded job's candidates, which gets the blame if the program
-// does not survive. The program may as well have been closed, and nothing could be shown to be a
-// gain without the guess. So that gets a second chance.
-static outcome ask_at_risk(tuner *t, const choice *c, json_t *asked, double limit, json_t **reply) {
-    const job *j = t->loaded;
+// Gives a candidate the blame if the program does not survive until journal_end_risk. The program
+// may as well have been closed, and nothing could be shown to be a gain without the guess. So that
+// gets a second chance.
+static text begin_risk(const tuner *t, const job *j, const choice *c) {
     text note = {0};
     json_t *entries = t->worker->kind->crashes_with_us
                           ? json_pack("[o]", choice_entry_create(j->search.problem, c))
                           : NULL;
     // If the note cannot be stored, nor can the trial, which then ends the run.
     if (entries)
-        journal_note_risk(t->ctx, entries, choice_equal(c, &j->search.guess) && !j->is_in_doubt,
-                          &note);
+        journal_note_risk(t->ctx, entries,
+                          choice_equal(c, &j->search.guess) && !j->guess_is_in_doubt, &note);
     json_decref(entries);
+    return note;
+}
+
+// Sends a request that runs one of the loaded job's candidates.
+static outcome ask_at_risk(tuner *t, const choice *c, json_t *asked, double limit, json_t **reply) {
+    text note = begin_risk(t, t->loaded, c);
     outcome how = worker_ask(t->worker, asked, limit, reply);
     journal_end_risk(&note);
     return how;
@@ -116,16 +121,19 @@ static outcome race(tuner *t, const choice *field, int count, bool final, result
     return raced;
 }
 
-// A failure is stored only if it is the candidate's own, and otherwise ends the job. A faulty guess
-// also bars its variant, since other problems would take it unchecked.
+// A failure is stored only if it is the candidate's own, and otherwise ends the job. A faulty
+// guess, or a faulty choice that calls take, also bars its variant, since other problems would take
+// it unchecked.
 static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome how) {
     const worker_link *worker = t->worker;
     const char *why = worker->failure.chars;
     suspect s = {t->worker, j->search.target, j->search.problem,
                  c,         time_limit(t, c), THOROUGH_SAMPLE};
-    bool is_guess = choice_equal(c, &j->search.guess);
-    bool may_bar = how == FAILED && is_guess && (worker->was_wrong || worker->has_crashed);
+    bool is_in_use = choice_equal(c, &j->search.guess) || choice_equal(c, &j->taken);
+    bool may_bar = how == FAILED && is_in_use && (worker->was_wrong || worker->has_crashed);
+    text note = begin_risk(t, j, c);
     bool is_own = may_bar ? is_at_fault(&s) : how != FAILED || !machine_is_short(&s);
+    journal_end_risk(&note);
     if (how == CUT_SHORT || (!is_own && must_stop(t)))
         return OCELLUS_OK;
     j->is_unsupported = worker->is_unsupported && (j->search.count == 0 || j->is_unsupported);
@@ -206,8 +214,8 @@ ocellus_status try_candidate(tuner *t, job *j, const choice *c) {
     return is_right ? hold_heat(t, j, c) : OCELLUS_OK;
 }
 
-ocellus_status check_guess(tuner *t, job *j) {
-    return check_candidate(t, j, &j->search.guess, &(bool){false});
+ocellus_status check_taken(tuner *t, job *j) {
+    return check_candidate(t, j, &j->taken, &(bool){false});
 }
 
 static void enter(const search *s, const choice *c, choice *field, int *count) {

@@ -23,8 +23,8 @@ typedef struct tuner {
 // Checks a candidate and, if it is right, times it against the best so far.
 ocellus_status try_candidate(tuner *t, job *j, const choice *c);
 
-// Checks the guess, and does not time it.
-ocellus_status check_guess(tuner *t, job *j);
+// Checks the choice that calls take, and does not time it.
+ocellus_status check_taken(tuner *t, job *j);
 
 // Races the fastest candidates against the guess. Stores the guess, or nominates one that beats it.
 ocellus_status hold_final(tuner *t, job *j);

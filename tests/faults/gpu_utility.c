@@ -78,3 +78,9 @@ TEST(without_times_from_the_driver_the_host_takes_them) {
     ck_assert_double_gt(
         json_number_value(json_object_get(json_array_get(rows, 0), "guess_seconds")), 1e-6);
 }
+
+TEST(what_the_driver_reports_of_an_inner_tuner_does_not_reach_the_program) {
+    write_file("work", "paced x=10000\n");
+    CONTAINS(RUN(0, "LD_PRELOAD='" GPU_DRIVER "' GPU_DRIVER=full flawed-application work 60").out,
+             "1 of 1 done, 1 failed");
+}

@@ -1,6 +1,8 @@
 // A program that tunes the flawed operators from inside, and prints its log and its progress.
 //
 //     flawed-application WORKLOAD BUDGET [cancel]
+//
+// Before it cancels, it asks for a second task.
 #include <math.h>
 #include <ocellus/tune.h>
 #include <stdio.h>
@@ -25,10 +27,14 @@ int main(int argc, char **argv) {
     ocellus_status status = ocellus_context_create(&options, &ctx);
     if (status == OCELLUS_OK)
         status = ocellus_tune(ctx, &tuning, &task);
-    if (argc > 3)
+    if (argc > 3) {
+        ocellus_tune(ctx, &tuning, &(ocellus_task *){NULL}); // Which is refused.
         ocellus_task_cancel(task);
+    }
     if (status == OCELLUS_OK)
         status = ocellus_task_wait(task, INFINITY, &now);
+    if (status == OCELLUS_OK)
+        status = ocellus_finish(ctx);
     printf("%d of %d done, %d failed\n", (int)now.done, (int)now.total, (int)now.failed);
     ocellus_task_destroy(task);
     ocellus_context_destroy(ctx);

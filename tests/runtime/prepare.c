@@ -82,6 +82,21 @@ TEST_LOOP(one_recording_covers_every_length_and_batch, COUNT_OF(calls_of_models)
     }
 }
 
+static bool count_visit(const problem *p, void *count) {
+    (void)p;
+    return ++*(int *)count;
+}
+
+TEST(lines_that_differ_only_in_their_lengths_are_swept_once) {
+    int visits = 0;
+    size_sweep sweep = {8, 1, INT64_MAX, count_visit, &visits, json_object()};
+    for (int keys = 3; keys < 6; keys++) {
+        problem p = problem_at("attention q=1x2x1x8 k=1x2xKx8 v=1x2xKx8", 1, 1, keys);
+        ck_assert(sweep_sizes(&sweep, &p));
+    }
+    ck_assert_int_eq(visits, 8 * 8);
+}
+
 TEST(a_decoder_layer_has_at_most_twelve_programs_on_a_cpu) {
     static const char *const layer[] = {
         "rms_norm x=f16:Lx576 weight",

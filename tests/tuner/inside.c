@@ -15,7 +15,9 @@ TEST(it_stores_what_the_utility_would) {
 
 TEST(cancelling_and_a_budget_end_it_without_an_error) {
     write_file("work", "flawed x=13\n"); // Its second candidate would hang.
-    CONTAINS(RUN(0, TUNE " cancel").out, " done, 0 failed");
+    ending end = RUN(0, TUNE " cancel");
+    CONTAINS(end.out, "another task is still tuning this context");
+    CONTAINS(end.out, " done, 0 failed");
     CONTAINS(RUN(0, "flawed-application work 1e-9").out, "0 of 1 done, 0 failed");
     ck_assert_str_eq(explained("flawed", "flawed x=13", "origin"), "guess");
 }
@@ -51,6 +53,16 @@ TEST(a_wrong_guess_is_barred_even_if_its_problem_is_too_small_to_tune) {
     write_file("work", "100000 paced x=10000\nflawed x=15\n");
     CONTAINS(RUN(0, TUNE).out, "2 of 2 done, 1 failed");
     ck_assert_int_eq(count_files("cache/*/barred/flawed.risky.txt"), 1);
+}
+
+TEST(a_wrong_stored_choice_is_found_too) {
+    RUN(137, "KILL_AT=6 flawed-autotune tune flawed");
+    RUN(0, "cd cache/* && sed 's/trials/choices/; s/steady turns=100/risky flaw=0/; "
+           "s/\"problem\": \\(.*\\),/\"problems\": {\\1: [1]},/' trials/*.json >choices/1.json");
+    ck_assert_str_eq(explained("flawed", "flawed x=100000", "choice"), "risky flaw=0");
+    write_file("work", "100000 paced x=10000\nflawed x=100000\n");
+    CONTAINS(RUN(0, TUNE).out, "2 of 2 done, 1 failed");
+    ck_assert_str_eq(explained("flawed", "flawed x=100000", "choice"), "steady turns=100");
 }
 
 TEST(bad_options_are_refused) {

@@ -9,7 +9,6 @@
 #include "ops/families/tunables.h"
 #include "ops/matmul/clblast_library.h"
 #include "ops/matmul/product.h"
-#include "platform/threads.h"
 #include "runtime/tensor/geometry.h"
 
 // A spec's defines are a choice's values, in this order.
@@ -17,10 +16,6 @@ enum { GROUP_SIDE, TILE_SIDE, TILE_DEPTH, WIDTH, LOCAL_MEMORY, DIRECT, PARAMETER
 
 // Each chain of each product in a batch is a call of its own, which costs the host time.
 enum { MOST_CALLS = 1024 };
-
-// CLBlast's parameters and its cache belong to the whole process.
-static mutex lock = MUTEX_INIT;
-static int prepared_count;
 
 static ocellus_status clblast_status(const char *function, int code) {
     if (code == CL_BUILD_PROGRAM_FAILURE)
@@ -152,12 +147,8 @@ static ocellus_status multiply_batch(cl_command_queue queue, watch *launches, co
 
 static ocellus_status enqueue(cl_command_queue queue, watch *launches, cl_device_id id,
                               const problem *call, const kernel_spec *spec, cl_mem scratch) {
-    mutex_lock(&lock);
-    ocellus_status status = apply_parameters(id, spec);
-    if (status == OCELLUS_OK)
-        status = multiply_batch(queue, launches, call, scratch);
-    mutex_unlock(&lock);
-    return status;
+    TRY(apply_parameters(id, spec));
+    return multiply_batch(queue, launches, call, scratch);
 }
 
 static ocellus_status multiply_one_element(cl_command_queue queue, cl_context context) {
@@ -175,10 +166,8 @@ static ocellus_status multiply_one_element(cl_command_queue queue, cl_context co
 
 // CLBlast's cache keeps OpenCL contexts alive, and has been seen to crash if it is left for the
 // exit.
-static void count_prepared(int change) {
-    prepared_count += change;
-    if (prepared_count == 0)
-        clblast_load()->clear_cache();
+static void release_all(void) {
+    clblast_load()->clear_cache();
 }
 
 // CLBlast builds its kernels only when it is called, so this multiplies one element.
@@ -186,23 +175,14 @@ static ocellus_status prepare(cl_context context, cl_device_id id, const kernel_
     cl_int code = CL_SUCCESS;
     cl_command_queue queue = clCreateCommandQueue(context, id, 0, &code);
     TRY(opencl_status("clCreateCommandQueue", code));
-    mutex_lock(&lock);
     ocellus_status status = apply_parameters(id, spec);
     if (status == OCELLUS_OK)
         status = multiply_one_element(queue, context);
-    count_prepared(status == OCELLUS_OK);
-    mutex_unlock(&lock);
     clReleaseCommandQueue(queue);
     return status;
 }
 
-static void release(void) {
-    mutex_lock(&lock);
-    count_prepared(-1);
-    mutex_unlock(&lock);
-}
-
-static const library_call gemm = {prepare, release, enqueue};
+static const library_call gemm = {prepare, release_all, enqueue};
 
 // CLBlast indexes with int, and loads vectors from the start of a buffer.
 static bool suits_clblast(const problem *p) {

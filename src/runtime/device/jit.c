@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 void jit_create(jit *table) {
-    static jit_registry of_process = {MUTEX_INIT};
+    static jit_registry of_process = {MUTEX_INIT, NULL, MUTEX_INIT};
     table->registry = &of_process;
     mutex_create(&table->lock);
     condition_create(&table->built);
@@ -51,12 +51,22 @@ static kernel_spec spec_to_build(const jit_kernel *entry) {
     return spec;
 }
 
+// The caller holds the library's lock.
+static void count_prepared(jit_registry *all, const library_call *other, int change) {
+    all->prepared_calls += change;
+    if (all->prepared_calls == 0)
+        other->release_all();
+}
+
 static void release_kernel(const jit *table, jit_kernel *entry) {
     free_copy_number(table->registry, entry);
     if (entry->latest_launch)
         clReleaseEvent(entry->latest_launch);
-    if (entry->is_prepared)
-        entry->spec.library_call->release();
+    if (entry->is_prepared) {
+        mutex_lock(&table->registry->library_lock);
+        count_prepared(table->registry, entry->spec.library_call, -1);
+        mutex_unlock(&table->registry->library_lock);
+    }
     if (entry->kernel)
         clReleaseKernel(entry->kernel);
     if (entry->program)
@@ -109,9 +119,13 @@ static ocellus_status create_kernel(const jit *table, jit_kernel *entry, int gro
 static ocellus_status prepare_library_call(const jit *table, jit_kernel *entry) {
     const compiler *cc = &table->compiler;
     log_line(cc->log, OCELLUS_LOG_INFO, "compiling %s", entry->spec.name);
-    TRY(entry->spec.library_call->prepare(cc->context, cc->dev->info.id, &entry->spec));
-    entry->is_prepared = true;
-    return OCELLUS_OK;
+    mutex_lock(&table->registry->library_lock);
+    ocellus_status status =
+        entry->spec.library_call->prepare(cc->context, cc->dev->info.id, &entry->spec);
+    entry->is_prepared = status == OCELLUS_OK;
+    count_prepared(table->registry, entry->spec.library_call, entry->is_prepared);
+    mutex_unlock(&table->registry->library_lock);
+    return status;
 }
 
 // The launch has a queue of its own, which the program's commands can neither delay nor wait for.

@@ -27,10 +27,14 @@ typedef struct jit_kernel {
     cl_event latest_launch;
 } jit_kernel;
 
-// The kernels of all of a process's contexts that have the workaround OWN_PROGRAMS.
+// What all of a process's contexts share, those of libocellus-tune included.
 typedef struct jit_registry {
     mutex lock;
-    jit_kernel *first;
+    jit_kernel *first; // Of the kernels that have the workaround OWN_PROGRAMS.
+
+    // Another library's settings and cache belong to the whole process.
+    mutex library_lock;
+    int prepared_calls;
 } jit_registry;
 
 enum { JIT_BUCKETS = 256 };

@@ -88,9 +88,11 @@ static ocellus_status enqueue_library_call(ocellus_context *ctx, ready_plan *rea
     const launch *step = &ready->plan->launches[index];
     if (first)
         TRY(OPENCL(clEnqueueMarkerWithWaitList, ctx->queue, 0, NULL, first));
+    mutex_lock(&ctx->kernels.registry->library_lock);
     ocellus_status status =
         step->kernel.library_call->enqueue(ctx->queue, &ctx->watch, ctx->dev.info.id, step->problem,
                                            &step->kernel, scratch_for(ctx, ready->plan));
+    mutex_unlock(&ctx->kernels.registry->library_lock);
     ready->was_refused = (status == OCELLUS_UNSUPPORTED || status == OCELLUS_OUT_OF_MEMORY) &&
                          has_whole_inputs(ready->plan, index + 1);
     TRY(status);

@@ -47,12 +47,11 @@ typedef struct launch {
     char split[MAX_SPLIT_BYTES];
 } launch;
 
-// Another library's work, as one launch.
+// Another library's work, as one launch. A process is in only one of these functions at a time.
 struct library_call {
-    // Builds what a spec needs, so that a failure comes before a call has changed anything. Each
-    // success is matched by a `release`.
+    // Builds what a spec needs, so that a failure comes before a call has changed anything.
     ocellus_status (*prepare)(cl_context context, cl_device_id id, const kernel_spec *spec);
-    void (*release)(void);
+    void (*release_all)(void); // Once no context has anything prepared.
 
     ocellus_status (*enqueue)(cl_command_queue queue, watch *launches, cl_device_id id,
                               const problem *call, const kernel_spec *spec, cl_mem scratch);

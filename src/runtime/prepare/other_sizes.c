@@ -1,5 +1,6 @@
 #include "runtime/prepare/other_sizes.h"
 
+#include "runtime/problem/problem_text.h"
 #include "runtime/tensor/geometry.h"
 
 // Choices change at round sizes, and alignment changes with them. So after the small sizes come 16,
@@ -39,24 +40,25 @@ static void follow_shape_rule(problem *p, int t) {
             tensor->shape[axis] = expected.shape[axis + skipped];
 }
 
-// `p` is the recorded problem with new extents in its tensors that have no shape rule.
-static bool complete_and_visit(const size_sweep *sweep, const problem *recorded, problem p) {
-    for (EACH_PRESENT(t, &p)) {
-        if (p.op->tensors[t].shape)
-            follow_shape_rule(&p, t);
+// `p` is the recorded problem with new extents in its tensors that have no shape rule. Returns
+// whether that makes a call that could be made, and has work.
+static bool complete(const size_sweep *sweep, const problem *recorded, problem *p) {
+    for (EACH_PRESENT(t, p)) {
+        if (p->op->tensors[t].shape)
+            follow_shape_rule(p, t);
         double elements = 1;
-        for (int axis = 0; axis < p.tensors[t].rank; axis++)
-            elements *= (double)p.tensors[t].shape[axis];
+        for (int axis = 0; axis < p->tensors[t].rank; axis++)
+            elements *= (double)p->tensors[t].shape[axis];
         if (elements > (double)sweep->max_bytes)
-            return true;
-        follow_with_strides(&recorded->tensors[t], &p.tensors[t]);
+            return false;
+        follow_with_strides(&recorded->tensors[t], &p->tensors[t]);
     }
-    if (problem_prepare(&p) != OCELLUS_OK || !problem_has_work(&p))
-        return true;
-    for (EACH_PRESENT(t, &p))
-        if (geometry_bytes(&p.tensors[t]) > sweep->max_bytes)
-            return true;
-    return sweep->visit(&p, sweep->listener);
+    if (problem_prepare(p) != OCELLUS_OK || !problem_has_work(p))
+        return false;
+    for (EACH_PRESENT(t, p))
+        if (geometry_bytes(&p->tensors[t]) > sweep->max_bytes)
+            return false;
+    return true;
 }
 
 // The tensor whose leading axes count the problem's rows.
@@ -81,37 +83,58 @@ static unsigned matching_tensors(const problem *p, int axis) {
     return matching;
 }
 
-// Goes through every combination of sizes for the axes from `varying` on.
-static bool sweep_axes(const size_sweep *sweep, const problem *recorded, problem *p,
-                       const varying_axis *varying) {
-    if (!varying->counts)
-        return complete_and_visit(sweep, recorded, *p);
-    int64_t greatest = (varying->counts & COUNTS_BATCH ? sweep->max_batch : 1) *
-                       (varying->counts & COUNTS_LENGTH ? sweep->max_length : 1);
+static int64_t greatest_size(const size_sweep *sweep, const varying_axis *varying) {
+    return (varying->counts & COUNTS_BATCH ? sweep->max_batch : 1) *
+           (varying->counts & COUNTS_LENGTH ? sweep->max_length : 1);
+}
+
+static void resize(const size_sweep *sweep, const problem *recorded, const varying_axis *varying,
+                   int64_t size, problem *p) {
     unsigned tensors =
         varying->tensors ? varying->tensors : matching_tensors(recorded, varying->axis);
-    for (int64_t size = 1; size > 0; size = next_size(size, greatest)) {
-        for (EACH_PRESENT(t, p))
-            if ((tensors & BIT(t)) && greatest > 1)
-                p->tensors[t].shape[varying->axis] = size;
+    for (EACH_PRESENT(t, p))
+        if ((tensors & BIT(t)) && greatest_size(sweep, varying) > 1)
+            p->tensors[t].shape[varying->axis] = size;
+}
+
+// Goes through every combination of sizes for the axes from `varying` on.
+static bool sweep_axes(const size_sweep *sweep, const problem *recorded, problem p,
+                       const varying_axis *varying) {
+    if (!varying->counts)
+        return !complete(sweep, recorded, &p) || sweep->visit(&p, sweep->listener);
+    for (int64_t size = 1; size > 0; size = next_size(size, greatest_size(sweep, varying))) {
+        resize(sweep, recorded, varying, size, &p);
         if (!sweep_axes(sweep, recorded, p, varying + 1))
             return false;
     }
     return true;
 }
 
-bool sweep_sizes(const size_sweep *sweep, const problem *recorded) {
+// A recording has many lines that differ only in the sizes that vary, and so have the same sweep.
+static bool sweep_if_new(const size_sweep *sweep, const problem *recorded,
+                         const varying_axis *axes) {
     problem p = *recorded;
+    text key = {0};
+    for (const varying_axis *varying = axes; varying->counts; varying++) {
+        resize(sweep, recorded, varying, 2, &p);
+        text_add(&key, "%d ", varying->axis);
+    }
+    text_add(&key, "%s", problem_text(complete(sweep, recorded, &p) ? &p : recorded).chars);
+    if (json_object_get(sweep->swept, key.chars))
+        return true;
+    json_object_set_new(sweep->swept, key.chars, json_true());
+    return sweep_axes(sweep, recorded, *recorded, axes);
+}
+
+bool sweep_sizes(const size_sweep *sweep, const problem *recorded) {
     if (recorded->op->varying)
-        return sweep_axes(sweep, recorded, &p, recorded->op->varying);
+        return sweep_if_new(sweep, recorded, recorded->op->varying);
     // Any axis but the last may be the one that counts tokens, and so may any of a table's indices.
     int leader = leading_tensor(recorded);
     int axes = (int)larger(recorded->tensors[leader].rank - (leader == recorded->op->primary), 0);
-    for (int axis = 0; axis < axes; axis++) {
-        p = *recorded;
-        if (!sweep_axes(sweep, recorded, &p,
-                        (varying_axis[]){{COUNTS_BATCH | COUNTS_LENGTH, axis}, {0}}))
+    for (int axis = 0; axis < axes; axis++)
+        if (!sweep_if_new(sweep, recorded,
+                          (varying_axis[]){{COUNTS_BATCH | COUNTS_LENGTH, axis}, {0}}))
             return false;
-    }
     return true;
 }

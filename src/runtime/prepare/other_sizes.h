@@ -3,6 +3,8 @@
 
 #include "runtime/problem/problem.h"
 
+#include <jansson.h>
+
 typedef struct size_sweep {
     int64_t max_length, max_batch;
     int64_t max_bytes; // Of one tensor. No larger one can exist.
@@ -10,6 +12,8 @@ typedef struct size_sweep {
     // Gets each problem that is valid, and returns whether to go on.
     bool (*visit)(const problem *p, void *listener);
     void *listener;
+
+    json_t *swept; // An object that notes the sweeps so far, so that none is repeated; or NULL.
 } size_sweep;
 
 // Visits every small size, and four in each doubling beyond. Returns false if it was stopped.

@@ -101,9 +101,11 @@ static ocellus_status add_lines(workload *work, FILE *file) {
     return problems > 0 ? OCELLUS_OK : INVALID("it has no problems");
 }
 
+ocellus_status workload_add_standard_input(workload *work) {
+    return error_within("standard input", add_lines(work, stdin));
+}
+
 ocellus_status workload_add_file(workload *work, const char *path) {
-    if (strcmp(path, "-") == 0)
-        return error_within("standard input", add_lines(work, stdin));
     FILE *file = file_open(path, "r");
     if (!file)
         return INVALID("cannot read %s: %s", path, strerror(errno));

@@ -26,7 +26,7 @@ ocellus_status workload_add_built_in(workload *work, const char *const *lines);
 // A line is a problem, with its number of calls before it if that is not 1.
 ocellus_status workload_add_line(workload *work, const char *line);
 
-// Adds the lines of a file, or of standard input for "-".
 ocellus_status workload_add_file(workload *work, const char *path);
+ocellus_status workload_add_standard_input(workload *work);
 
 void workload_release(workload *work);

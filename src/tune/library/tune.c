@@ -31,8 +31,8 @@ static void release(tuning *run) {
 }
 
 static bool has_failed(const job *j) {
-    const trial *guess = search_find(&j->search, &j->search.guess);
-    return j->abandoned ? !j->is_unsupported : j->is_negligible && guess && isinf(guess->seconds);
+    const trial *taken = j->is_negligible ? search_find(&j->search, &j->taken) : NULL;
+    return j->abandoned ? !j->is_unsupported : taken && isinf(taken->seconds);
 }
 
 static void show(const progress *bar) {
@@ -53,8 +53,8 @@ static void tell(const progress *bar, news kind, const char *line) {
 // The search checks all other jobs, as it starts on each.
 static ocellus_status check_negligible(tuner *t, job *jobs, int count) {
     for (job *j = jobs; j < jobs + count && !must_stop(t); j++)
-        if (j->is_negligible && j->search.count == 0)
-            TRY(check_guess(t, j));
+        if (j->is_negligible && !search_find(&j->search, &j->taken))
+            TRY(check_taken(t, j));
     return OCELLUS_OK;
 }
 
@@ -77,12 +77,22 @@ static ocellus_status tune_jobs(tuning *run, const ocellus_context *ctx) {
     return status;
 }
 
+// Two tasks would spoil each other's times. Returns whether this changed anything.
+static bool set_being_tuned(ocellus_context *ctx, bool is_on) {
+    mutex_lock(&ctx->lock);
+    bool was_on = ctx->is_being_tuned;
+    ctx->is_being_tuned = is_on;
+    mutex_unlock(&ctx->lock);
+    return was_on != is_on;
+}
+
 static ocellus_status work(ocellus_task *task, ocellus_context *ctx, void *data) {
     tuning *run = data;
     run->task = task;
     ocellus_status status = tune_jobs(run, ctx);
     release(run);
     ocellus_status refreshed = context_refresh(ctx);
+    set_being_tuned(ctx, false);
     return status == OCELLUS_OK ? refreshed : status;
 }
 
@@ -103,7 +113,12 @@ static ocellus_status read_and_start(ocellus_context *ctx, const ocellus_tune_op
     TRY(jobs_create(&run->work, (search){.target = &run->planner->target}, &run->jobs,
                     &run->count));
     jobs_mark_negligible(run->jobs, run->count);
-    return task_start(ctx, "tune", work, run, task);
+    if (!set_being_tuned(ctx, true))
+        return INVALID("another task is still tuning this context");
+    ocellus_status status = task_start(ctx, "tune", work, run, task);
+    if (status != OCELLUS_OK)
+        set_being_tuned(ctx, false);
+    return status;
 }
 
 static ocellus_status start(ocellus_context *ctx, const ocellus_tune_options *options,

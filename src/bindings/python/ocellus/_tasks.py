@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from . import _native
 from ._context import Context, context_or_default
-from ._errors import Error
+from ._errors import Error, InvalidError
 
 # A wait goes in steps of this many seconds, between which Ctrl-C can end it.
 STEP = 0.1
@@ -31,13 +31,22 @@ class Task:
     def __init__(self, handle: object, context: Context) -> None:
         self._handle = handle
         self._context = context
+        for other in list(UNFINISHED):  # So that those that have ended let go of their contexts.
+            with contextlib.suppress(Error):
+                other.wait(0)
         UNFINISHED.add(self)
 
     def wait(self, seconds: float = math.inf) -> Progress:
         """Waits for its end, but at most this long. Raises the error that it ended with."""
+        if not seconds >= 0:
+            raise InvalidError(f"seconds is {seconds}, but must be 0 or more")
         end = time.monotonic() + seconds
         while True:
-            progress = Progress(*_native.wait_for_task(self._handle, min(seconds, STEP)))
+            try:
+                progress = Progress(*_native.wait_for_task(self._handle, min(seconds, STEP)))
+            except Error:
+                UNFINISHED.discard(self)
+                raise
             seconds = end - time.monotonic()
             if progress.has_ended:
                 UNFINISHED.discard(self)
