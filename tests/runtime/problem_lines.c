@@ -29,6 +29,7 @@ static const char *const mistakes[][2] = {
     {"layer_norm", "x has no shape; expected something like x=f32:64x768"},
     {"layer_norm x=4 wieght", "\"wieght\" is no field; expected one of x, weight, bias,"},
     {"layer_norm x=4 x=5", "\"x\" is given twice"},
+    {"layer_norm x=q4_0:4x4 y=4x4", "x is q4_0, but must be f32"},
     {"layer_norm x=f64:4", "x has type \"f64\"; expected f32, f16,"},
     {"layer_norm x=f32:4*8", "x has shape \"4*8\"; expected up to 8 extents"},
     {"layer_norm x=1x1x1x1x1x1x1x1x1", "expected up to 8 extents"},

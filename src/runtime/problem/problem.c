@@ -58,9 +58,11 @@ static unsigned allowed_types(const problem *p, int tensor) {
     return types & PRIMARY_FLOAT ? FLOAT_TYPES : listed;
 }
 
+// No type is allowed beside a primary tensor whose own type is not, which is refused later.
 ocellus_dtype problem_default_type(const problem *p, int tensor) {
-    return follows_primary(p, tensor) ? problem_primary(p)->dtype
-                                      : (ocellus_dtype)lowest_bit(allowed_types(p, tensor));
+    unsigned allowed = allowed_types(p, tensor);
+    return follows_primary(p, tensor) || allowed == 0 ? problem_primary(p)->dtype
+                                                      : (ocellus_dtype)lowest_bit(allowed);
 }
 
 static ocellus_status check_type(const problem *p, int t) {
