@@ -1,6 +1,9 @@
 // Compiling a candidate takes far longer than timing it, so the default search tries few. It starts
 // from the guess and from each variant's own suggestion. Then, in each variant that comes close to
 // the best, it steps one parameter at a time for as long as that helps.
+//
+// If that gains much, the suggestions do not suit this device, and it is too early to give up on
+// the other variants and values. The search then widens.
 #include "tune/search.h"
 
 #include "base/error.h"
@@ -8,12 +11,16 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // A variant is explored if its best time is within this factor of the best of all.
 #define PROMISING 1.3
 
 // A step must gain this much to be taken; less would be a walk through the noise.
 #define WORTH_A_STEP 0.97
+
+// The search widens once a variant has become this many times as fast as it started.
+#define SURPRISING 1.25
 
 // 0 if the choice declines the problem or is beyond the device's limits.
 static uint64_t hash_plan(const search *s, const choice *c) {
@@ -137,23 +144,108 @@ static bool find_start(const search *s, const variant *strategy, choice *next) {
     return is_untried(s, &suggested) || find_neighbour(s, &suggested, next);
 }
 
-static bool find_descent(const search *s, choice *next) {
+typedef bool candidate_finder(const search *s, const choice *from, choice *next);
+
+// Looks around the center of each variant that is within `reach` of the best, fastest first.
+static bool find_around(const search *s, double reach, candidate_finder *find, choice *next) {
     choice best;
     if (search_fastest(s, &best, 1) == 0)
         return false;
-    double bar = PROMISING * search_find(s, &best)->seconds;
+    double bar = reach * search_find(s, &best)->seconds;
     bool found = false;
     for (const variant *const *v = s->problem->op->variants; *v; v++) {
         const trial *center = center_of(s, *v);
-        choice neighbour;
-        if (center && center->seconds < bar && may_try(s, *v) &&
-            find_neighbour(s, &center->choice, &neighbour)) {
+        choice near;
+        if (center && center->seconds < bar && may_try(s, *v) && find(s, &center->choice, &near)) {
             bar = center->seconds;
-            *next = neighbour;
+            *next = near;
             found = true;
         }
     }
     return found;
+}
+
+// The most that any variant has gained over its first choice that worked.
+static double greatest_gain(const search *s) {
+    double gain = 1;
+    for (const variant *const *v = s->problem->op->variants; *v; v++) {
+        const trial *center = center_of(s, *v);
+        const trial *first = s->trials;
+        while (center && (first->choice.variant != *v || isinf(first->seconds)))
+            first++;
+        gain = center ? fmax(gain, first->seconds / center->seconds) : gain;
+    }
+    return gain;
+}
+
+// A variant's choice, with the best one's values for the parameters that the two share.
+static bool find_borrowed(const search *s, const choice *from, choice *next) {
+    choice best;
+    search_fastest(s, &best, 1);
+    *next = *from;
+    for (EACH_PARAMETER(i, from->variant))
+        for (EACH_PARAMETER(k, best.variant))
+            if (strcmp(from->variant->parameters[i]->name, best.variant->parameters[k]->name) ==
+                    0 &&
+                parameter_find(from->variant->parameters[i], best.values[k]) >= 0)
+                next->values[i] = best.values[k];
+    return is_untried(s, next);
+}
+
+// A neighbour that has been tried and is worth a step, or NULL.
+static const trial *faster_neighbour(const search *s, const trial *of) {
+    for (EACH_PARAMETER(i, of->choice.variant)) {
+        for (int direction = -1; direction <= 1; direction += 2) {
+            choice near;
+            step_from(s, &of->choice, i, direction, &near);
+            const trial *tried = search_find(s, &near);
+            if (tried && tried->seconds < WORTH_A_STEP * of->seconds)
+                return tried;
+        }
+    }
+    return NULL;
+}
+
+// A second descent, which owes nothing to the suggestion. It starts from the middle of each
+// parameter's values.
+static bool find_from_middle(const search *s, const choice *from, choice *next) {
+    *next = *from;
+    for (EACH_PARAMETER(i, from->variant)) {
+        const parameter *param = from->variant->parameters[i];
+        next->values[i] = param->values[(param->count - 1) / 2];
+    }
+    const trial *reached = search_find(s, next);
+    if (!reached)
+        return is_untried(s, next);
+    for (const trial *faster = reached; faster; faster = faster_neighbour(s, reached))
+        reached = faster;
+    return find_neighbour(s, &reached->choice, next);
+}
+
+// Any other value of one parameter, since steps of one stall where the time is flat.
+static bool find_jump(const search *s, const choice *from, choice *next) {
+    for (EACH_PARAMETER(i, from->variant)) {
+        const parameter *param = from->variant->parameters[i];
+        *next = *from;
+        for (int place = 0; place < param->count; place++) {
+            next->values[i] = param->values[place];
+            if (is_untried(s, next))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool find_descent(const search *s, choice *next) {
+    if (find_around(s, PROMISING, find_neighbour, next))
+        return true;
+    // Another variant may have started from even worse values than that one.
+    double gain = greatest_gain(s);
+    double reach = PROMISING * gain * gain;
+    return gain > SURPRISING && (find_around(s, reach, find_borrowed, next) ||
+                                 find_around(s, reach, find_from_middle, next) ||
+                                 find_around(s, PROMISING, find_jump, next) ||
+                                 find_around(s, reach, find_neighbour, next));
 }
 
 // Counts through a variant's values like an odometer. Returns false after the last.

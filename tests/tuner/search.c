@@ -57,6 +57,29 @@ TEST(the_default_search_finds_the_best_in_a_tenth_of_the_trials) {
     ck_assert_int_le(search_until_done(false, 1024), 32);
 }
 
+// The guess's variant gains threefold, by its first step. The best variant starts far behind it.
+static double deceptive_seconds(const choice *c, const choice *guess) {
+    if (c->variant == guess->variant)
+        return choice_equal(c, guess) ? 6 : 2;
+    if (strcmp(c->variant->name, "coalesced") != 0)
+        return 100;
+    return c->values[1] > 4 || c->values[2] > 4 ? 9 : c->values[1] == 2 ? 1 : 5;
+}
+
+TEST(the_search_widens_where_the_suggestions_prove_poor) {
+    problem p = problem_of("add_update dst=f32:4194304");
+    target on = cpu_target();
+    plan guess;
+    plan_guess(&guess, &p, &on);
+    search s = {&p, &on, false, guess.choice, .tries_foreign = true};
+    choice c;
+    while (search_next(&s, &c))
+        MUST(search_add(&s, &c, deceptive_seconds(&c, &guess.choice)));
+    ck_assert_int_eq(search_fastest(&s, &c, 1), 1);
+    ck_assert_double_eq(search_find(&s, &c)->seconds, 1);
+    search_release(&s);
+}
+
 TEST(a_choice_from_older_kernels_is_tried_first_and_the_guess_next) {
     problem p = problem_of("add_update dst=f32:4194304");
     plan guess;
