@@ -61,12 +61,13 @@ static ocellus_status restore_inputs(const track *t) {
     return OCELLUS_OK;
 }
 
-// Gives 0 if the driver has no time for the commands.
+// Gives 0 if the driver has no time for the commands. Mesa 22.3 has 2 ns for every start, and 3 for
+// every end.
 static ocellus_status measure_events(const event_span *span, double *seconds) {
     cl_ulong start = 0;
     cl_ulong end = 0;
     TRY(event_span_times(span, &start, &end));
-    *seconds = start > 0 && end > start ? (double)(end - start) * 1e-9 : 0;
+    *seconds = start > 0 && end > start + 1 ? (double)(end - start) * 1e-9 : 0;
     return OCELLUS_OK;
 }
 

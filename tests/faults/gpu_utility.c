@@ -72,8 +72,10 @@ TEST(an_inexact_device_passes) {
                         "function=mean' 'copy y=40x256 x=q6_k:40x1'");
 }
 
-TEST(without_times_from_the_driver_the_host_takes_them) {
-    json_t *rows = rows_from(ON_GPU("untimed") "bench --json 'fill y=1000000'", "benchmarks");
+TEST_LOOP(without_times_from_the_driver_the_host_takes_them, 2) {
+    text command =
+        format(ON_GPU("untimed%s") "bench --json 'fill y=1000000'", _i ? "_as_mesa" : "");
+    json_t *rows = rows_from(command.chars, "benchmarks");
     // That is 4 TB/s, which PoCL does not reach.
     ck_assert_double_gt(
         json_number_value(json_object_get(json_array_get(rows, 0), "guess_seconds")), 1e-6);

@@ -75,7 +75,7 @@ TEST(bad_options_are_refused) {
 
 // This one has the real shared libraries.
 TEST(the_example_prepares_and_then_tunes) {
-    RUN(0, "mkdir -p bundle/exports && cp -r '" EXAMPLE_BUNDLE "'/* bundle && "
+    RUN(0, "cp -r '" EXAMPLE_BUNDLE "' bundle && "
            "echo damaged >bundle/exports/damaged.json");
     ending end = RUN(0, "application bundle 10");
     ck_assert_int_eq(count_occurrences(end.out, "needed 0 more kernels"), 2);

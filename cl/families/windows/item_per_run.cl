@@ -107,12 +107,13 @@ INLINE void compute_run(cursor at, index left) {
 // A work-item takes a run of `length` rows in one channel. On a CPU the next work-item takes the
 // next channel, whose window is then mostly in the cache. Where `length` is 1, work-items follow
 // the order of memory instead, so that a GPU's accesses coalesce.
-INLINE void compute_runs(cursor origin, index length, index item, index item_count) {
+INLINE void compute_runs(cursor origin, index length) {
     index channels = column_count(origin);
     index plane = extent_of(origin, INNER_ROW);
     index runs = divide_up(plane, length);
     bool channels_first = length > 1 || stride_of(origin, X, INNER_COLUMN) == 1;
-    for (; item < row_count(origin) / plane * runs * channels; item += item_count) {
+    for (index item = (index)get_global_id(0); item < row_count(origin) / plane * runs * channels;
+         item += (index)get_global_size(0)) {
         index within = item % (runs * channels);
         index channel = channels_first ? within % channels : within / runs;
         index first = (channels_first ? within / channels : within % runs) * length;
@@ -123,13 +124,13 @@ INLINE void compute_runs(cursor origin, index length, index item, index item_cou
 #endif
 
 #ifdef KERNEL_item_per_run
-ITEM_KERNEL(item_per_run) {
-    compute_runs(ORIGIN, (index)split.run_length, item, item_count);
+KERNEL(item_per_run) {
+    compute_runs(ORIGIN, (index)split.run_length);
 }
 #endif
 
 #ifdef KERNEL_plain
-ITEM_KERNEL(plain) {
-    compute_runs(ORIGIN, (index)split.run_length, item, item_count);
+KERNEL(plain) {
+    compute_runs(ORIGIN, (index)split.run_length);
 }
 #endif

@@ -29,15 +29,15 @@ INLINE void prefetch_next_channel(cursor at) {
 }
 
 // A plane is cut into runs of nearly equal length.
-ITEM_KERNEL(ring_of_channels) {
+KERNEL(ring_of_channels) {
     cursor origin = ORIGIN;
     channel_terms rings[RUN / WIDTH][SIZE];
     index plane = extent_of(origin, INNER_ROW);
     index runs = divide_up(plane, RUN);
     index length = divide_up(plane, runs * WIDTH) * WIDTH;
-    index first = item % runs * length;
+    index first = (index)get_global_id(0) % runs * length;
     int count = (int)min(length, plane - first);
-    cursor start = at_row(origin, item / runs * plane + first);
+    cursor start = at_row(origin, (index)get_global_id(0) / runs * plane + first);
     for (int v = 0; v * WIDTH < count; v++)
         for (int i = 0; i < SIZE; i++)
             rings[v][i].spread = 0;

@@ -13,6 +13,7 @@
 //   integrated         It has 3 GB of the host's memory. Otherwise those are its own.
 //   embedded           It has that profile, and is about as inexact as that allows.
 //   untimed            All times of events are zero.
+//   untimed_as_mesa    They are 0 to 3 ns, from being queued to ending.
 #include <ocellus/base.h>
 
 #include <dlfcn.h>
@@ -240,7 +241,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info what, size_t room, void *val
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info what, size_t room, void *value,
                                size_t *size) {
     if (has("untimed"))
-        return ANSWER(cl_ulong, 0);
+        return ANSWER(cl_ulong, has("untimed_as_mesa") ? what - CL_PROFILING_COMMAND_QUEUED : 0);
     cl_int code = REAL(clGetEventProfilingInfo)(event, what, room, value, size);
     struct altered launch = alteration_of(event);
     *(cl_ulong *)value += what == CL_PROFILING_COMMAND_END ? launch.end_delay : launch.start_delay;
