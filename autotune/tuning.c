@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "progress_bar.h"
+#include "tune/schedule.h"
 #include "worker/process.h"
 
 ocellus_status jobs_of_request(const request *r, job **jobs, int *count) {

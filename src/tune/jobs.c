@@ -54,20 +54,6 @@ void jobs_release(job *jobs, int count) {
     free(jobs);
 }
 
-// Of equal jobs, the later counts as the smaller.
-void jobs_mark_negligible(job *jobs, int count) {
-    double total = 0;
-    for (job *j = jobs; j < jobs + count; j++)
-        total += j->size;
-    for (job *j = jobs; j < jobs + count; j++) {
-        double with_smaller = 0;
-        for (const job *other = jobs; other < jobs + count; other++)
-            if (other->size < j->size || (other->size == j->size && other >= j))
-                with_smaller += other->size;
-        j->is_negligible = j->calls > 0 && with_smaller < 0.01 * total;
-    }
-}
-
 // A hang has to be found out within the budget, or every run would meet it again.
 double default_trial_limit(double budget) {
     return fmin(fmax(budget / 4, 5), 60);

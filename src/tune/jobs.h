@@ -10,9 +10,6 @@
 ocellus_status jobs_create(const workload *work, search rules, job **jobs, int *count);
 void jobs_release(job *jobs, int count);
 
-// Marks the smallest jobs, which together are estimated at under 1% of the workload's time.
-void jobs_mark_negligible(job *jobs, int count);
-
 // The seconds for one candidate, unless the user says.
 double default_trial_limit(double budget);
 

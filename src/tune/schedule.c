@@ -42,6 +42,24 @@ bool job_is_finished(const job *j) {
     return j->settled && !search_next(&j->search, &next);
 }
 
+static double size_if_tunable(const job *j) {
+    return j->abandoned ? 0 : j->size;
+}
+
+// Of equal jobs, the later counts as the smaller.
+void jobs_mark_negligible(job *jobs, int count) {
+    double total = 0;
+    for (job *j = jobs; j < jobs + count; j++)
+        total += size_if_tunable(j);
+    for (job *j = jobs; j < jobs + count; j++) {
+        double with_smaller = 0;
+        for (const job *other = jobs; other < jobs + count; other++)
+            if (other->size < j->size || (other->size == j->size && other >= j))
+                with_smaller += size_if_tunable(other);
+        j->is_negligible = j->calls > 0 && !j->abandoned && with_smaller < 0.01 * total;
+    }
+}
+
 static double best_seconds(const job *j) {
     choice best;
     return search_fastest(&j->search, &best, 1) ? search_find(&j->search, &best)->seconds : 0;
@@ -105,7 +123,6 @@ static choice first_candidate(const job *j) {
 }
 
 static ocellus_status survey(schedule *s) {
-    rank(s, estimated_size);
     double now = seconds_now();
     double end = now + SURVEY_FRACTION * (s->tuner->worker->deadline - now);
     for (int i = 0; i < s->count && seconds_now() < end && !must_stop(s->tuner); i++) {
@@ -213,13 +230,24 @@ static ocellus_status run_lap(schedule *s) {
     return settle_nominees(s, INFINITY);
 }
 
+// A job that has been abandoned no longer makes the others negligible.
+static void list_open_jobs(schedule *s, job *jobs, int count) {
+    bool has_negligible = false;
+    for (int i = 0; i < count; i++) {
+        s->open[i].job = &jobs[i];
+        has_negligible |= jobs[i].is_negligible;
+    }
+    if (has_negligible)
+        jobs_mark_negligible(jobs, count);
+    s->count = count;
+    rank(s, estimated_size);
+}
+
 ocellus_status run_schedule(tuner *t, job *jobs, int count) {
     schedule s = {t, calloc((size_t)count + 1, sizeof(ranked_job)), count, 1};
     if (!s.open)
         return NO_HOST_MEMORY();
-    for (int i = 0; i < count; i++)
-        s.open[i].job = &jobs[i];
-    rank(&s, estimated_size);
+    list_open_jobs(&s, jobs, count);
     t->bar.done_at_start = t->bar.done;
     ocellus_status status = OCELLUS_OK;
     // A lap achieves nothing when all is done, or when too little time is left for anything.
@@ -227,6 +255,7 @@ ocellus_status run_schedule(tuner *t, job *jobs, int count) {
          status == OCELLUS_OK && !must_stop(t) && achievement(jobs, count) != before;) {
         before = achievement(jobs, count);
         status = run_lap(&s);
+        list_open_jobs(&s, jobs, count);
     }
     free(s.open);
     return status;
