@@ -42,7 +42,7 @@ def main() -> None:
             if explained[problem]["origin"] == "tuned" and explained[problem]["search"] == "done":
                 finished += guess
     print(f"The searches are finished for {finished / untuned:.1%} of the untuned time.")
-    print(f"All calls take {untuned:.4g} s untuned, and {tuned:.4g} s tuned: {untuned / tuned:.3f}x.")
+    print(f"All calls take {untuned:.4g} s untuned, {tuned:.4g} s tuned: {untuned / tuned:.3f}x.")
     print(f"Single problems gain from {min(gains):.2f}x to {max(gains):.2f}x.")
 
 

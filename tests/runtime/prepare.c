@@ -94,7 +94,7 @@ TEST(lines_that_differ_only_in_their_lengths_are_swept_once) {
         problem p = problem_at("attention q=1x2x1x8 k=1x2xKx8 v=1x2xKx8", 1, 1, keys);
         ck_assert(sweep_sizes(&sweep, &p));
     }
-    ck_assert_int_eq(visits, 8 * 8);
+    ck_assert_int_eq(visits, 64); // Eight counts of queries, by eight of keys.
 }
 
 TEST(a_decoder_layer_has_at_most_twelve_programs_on_a_cpu) {

@@ -133,6 +133,14 @@ static void draw_kept_shape(const problem *p, int t, ocellus_tensor *like) {
         like->shape[axis] = draw_up_to(like->shape[axis]);
 }
 
+static void fit_right_operand(const ocellus_tensor *a, ocellus_tensor *b) {
+    for (int axis = 0; axis < b->rank; axis++)
+        if (axis == b->rank - 2)
+            b->shape[axis] = a->shape[a->rank - 1];
+        else if (axis == b->rank - 1 || a->shape[axis] == 1)
+            b->shape[axis] = draw_length();
+}
+
 // The shape of a tensor that has no rule, from the primary tensor's. It has a fair chance of
 // being valid.
 static void draw_free_shape(const problem *p, int t, ocellus_tensor *like) {
@@ -144,14 +152,10 @@ static void draw_free_shape(const problem *p, int t, ocellus_tensor *like) {
     } else if (is_operator(p, "rotary")) {
         *like = (ocellus_tensor){.rank = 1, .shape = {draw_up_to(*last / 2)}};
     } else if (is_operator(p, "reduce") || is_operator(p, "matmul")) {
-        int64_t depth = *last;
         for (int axis = 0; axis < like->rank; axis++)
             like->shape[axis] = one_in(2) ? 1 : like->shape[axis];
-        for (int axis = 0; is_operator(p, "matmul") && axis < like->rank; axis++)
-            if (axis == like->rank - 2)
-                like->shape[axis] = depth;
-            else if (axis == like->rank - 1 || problem_primary(p)->shape[axis] == 1)
-                like->shape[axis] = draw_length();
+        if (is_operator(p, "matmul"))
+            fit_right_operand(problem_primary(p), like);
     } else if (is_attention(p) && t == 1) {
         like->shape[0] = one_in(3) ? 1 : like->shape[0];
         like->shape[1] = larger(like->shape[1] / (1 + draw_below(&state, 4)), 1);
