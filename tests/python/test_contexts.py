@@ -39,8 +39,16 @@ def blocked(context, at_first):
     thread.join()
 
 
+@pytest.fixture
+def interruptible():
+    """A shell's background job starts with SIGINT ignored, and Python then leaves it so."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
 @pytest.mark.parametrize("wait", [ocellus.Tensor.numpy, lambda x: x.context.finish()])
-def test_waiting_lets_other_threads_run_and_ctrl_c_ends_it(wait):
+def test_waiting_lets_other_threads_run_and_ctrl_c_ends_it(wait, interruptible):
     x = ocellus.asarray(VALUES)
     with blocked(x.context, lambda: os.kill(os.getpid(), signal.SIGINT)) as event:
         with pytest.raises(KeyboardInterrupt):
