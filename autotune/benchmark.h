@@ -1,4 +1,5 @@
-// Races the guess, the tuned choice and a plain copy of as many bytes.
+// Races the guess, the tuned choice, a plain copy of as many bytes, and the work that gives the
+// floor.
 #pragma once
 
 #include "tune/race.h"

@@ -11,10 +11,10 @@ enum { MOST_FAILURES_PRINTED = 20 };
 
 static const column columns[] = {
     {"guess", "guess_seconds", SECONDS, 8},
-    {"of copy", "guess_share", PERCENT, 7},
+    {"of floor", "guess_floor_share", PERCENT, 8},
     {"tuned", "tuned_seconds", SECONDS, 8},
-    {"of copy", "tuned_share", PERCENT, 7},
-    {"of arithmetic", "arithmetic_share", PERCENT, 13},
+    {"of floor", "tuned_floor_share", PERCENT, 8},
+    {"limit", "floor_limit", WORDS, -10},
     {"problem", "problem", WORDS, 0},
     {0},
 };

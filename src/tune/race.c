@@ -76,8 +76,8 @@ ocellus_status time_once(ocellus_context *ctx, const contender *c, bool *by_host
         TRY(context_wait(ctx));
     double start = seconds_now();
     event_span span = {0};
-    ocellus_status status = c->steps ? enqueue_plan(ctx, c->steps, &span)
-                                     : plain_copy_enqueue_command(ctx, c->command, &span.first);
+    ocellus_status status =
+        c->steps ? enqueue_plan(ctx, c->steps, &span) : c->enqueue(ctx, c->work, &span.first);
     if (status == OCELLUS_OK)
         status = context_wait(ctx);
     double on_host = seconds_now() - start;
@@ -161,9 +161,13 @@ ocellus_status yardstick_create(const fixture *f, plain_copy *out) {
     return plain_copy_create(f->ctx, traffic, !reads, out);
 }
 
+static ocellus_status enqueue_copy(ocellus_context *ctx, const void *copy, cl_event *event) {
+    return plain_copy_enqueue_command(ctx, copy, event);
+}
+
 void yardstick_enter(const plain_copy *yardstick, contender *two) {
     two[0] = (contender){.steps = &yardstick->steps};
-    two[1] = (contender){.command = yardstick};
+    two[1] = (contender){.enqueue = enqueue_copy, .work = yardstick};
 }
 
 double yardstick_speed(const plain_copy *yardstick, const contender *two, int rounds) {

@@ -21,8 +21,9 @@ ocellus_status track_create(fixture *f, track *out);
 void track_release(track *t);
 
 typedef struct contender {
-    const plan *steps;         // Of the fixture's call or of a plain copy,
-    const plain_copy *command; // or else a plain copy's work as the driver's own command.
+    const plan *steps; // Of the fixture's call or of a plain copy. If NULL, it is one command:
+    ocellus_status (*enqueue)(ocellus_context *ctx, const void *work, cl_event *event);
+    const void *work;
     double seconds[MAX_ROUNDS];
 } contender;
 

@@ -73,6 +73,22 @@ TEST(json_reports_carry_their_figures) {
     ck_assert_double_gt(number(latency, "bare_launch_seconds"), 0);
 }
 
+// In each, one of the three outweighs the others many times over.
+static const char *const floors[][2] = {
+    {"reduce x=f32:4000000 y=1 function=sum", "reads"},
+    {"fill y=4000000", "writes"},
+    {"matmul a=f32:2048x2048 b=2048x2048", "arithmetic"},
+};
+
+TEST_LOOP(bench_gives_the_floor_and_what_sets_it, COUNT_OF(floors)) {
+    json_t *bench =
+        rows_from(format("ocellus-autotune bench --json '%s'", floors[_i][0]).chars, "benchmarks");
+    ck_assert_str_eq(cell(bench, 0, "floor_limit"), floors[_i][1]);
+    ck_assert_double_eq_tol(number(bench, "guess_floor_share") * number(bench, "guess_seconds") /
+                                number(bench, "floor_seconds"),
+                            1, 1e-4);
+}
+
 TEST(the_bar_is_for_terminals_alone) {
     ending piped = RUN(0, "flawed-autotune tune paced");
     ck_assert_ptr_null(strpbrk(piped.out, "\r\033"));

@@ -208,12 +208,25 @@ static double looked_up_fraction(const problem *p, const ocellus_tensor *table) 
     return p->layout.rows < rows ? (double)p->layout.rows / (double)rows : 1;
 }
 
-double problem_traffic(const problem *p) {
+static double bytes_moved(const problem *p, bool reads, bool writes) {
     double bytes = 0;
     for (EACH_PRESENT(t, p)) {
         const ocellus_tensor *tensor = &p->tensors[t];
         double share = p->op->tensors[t].is_table ? looked_up_fraction(p, tensor) : 1;
-        bytes += share * distinct_bytes(tensor) * (problem_reads(p, t) + problem_writes(p, t));
+        int times = (reads && problem_reads(p, t)) + (writes && problem_writes(p, t));
+        bytes += share * distinct_bytes(tensor) * times;
     }
     return bytes;
+}
+
+double problem_bytes_read(const problem *p) {
+    return bytes_moved(p, true, false);
+}
+
+double problem_bytes_written(const problem *p) {
+    return bytes_moved(p, false, true);
+}
+
+double problem_traffic(const problem *p) {
+    return bytes_moved(p, true, true);
 }

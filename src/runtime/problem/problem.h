@@ -125,7 +125,9 @@ uint64_t problem_draws(const problem *p);
 
 bool problem_has_work(const problem *p);
 
-// The bytes that the formula must read and write, each element once.
+// The bytes that the formula must read, must write, and both, each element once.
+double problem_bytes_read(const problem *p);
+double problem_bytes_written(const problem *p);
 double problem_traffic(const problem *p);
 
 // The rule for a tensor that has the primary tensor's shape.

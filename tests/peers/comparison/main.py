@@ -12,7 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from problems import family_of_each
+from problems import FLOOR, family_of_each
 from publish import publish, write_report
 from rounds import QUICK, THOROUGH
 from scores import progress_line
@@ -114,6 +114,11 @@ def tune(lines, options):
             tuner.check_returncode()
 
 
+def floor_share(line, options):
+    (row,) = json.loads(output_of(options.autotune, "bench", "--json", line))["benchmarks"]
+    return row.get("tuned_floor_share", row["guess_floor_share"])
+
+
 def read_run(record):
     if not record.exists():
         sys.exit("There is no earlier run.")
@@ -152,7 +157,7 @@ def measure(options, record):
     tune(family_of, options)
     bridge = Bridge(options.bridge)
     for line, family in family_of.items():
-        with_copy = family.shows_copy or "copy" in family.targets
+        with_copy = "copy" in family.targets
         try:
             run["results"][line] = comparison.compare(bridge, line, options.rounds, with_copy)
         except (RuntimeError, Error) as error:
@@ -161,6 +166,8 @@ def measure(options, record):
             run["failures"][line] = str(error)
             print(f"{line}: {error}", file=sys.stderr)
         else:
+            if FLOOR in family.targets:
+                run["results"][line]["floor_share"] = floor_share(line, options)
             print(progress_line(line, run["results"][line]), flush=True)
         record.with_suffix(".new").write_text(json.dumps(run))
         record.with_suffix(".new").replace(record)

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 BEST = "the faster of oneDNN and PyTorch"
 OPERATOR = "unary or binary"
+FLOOR = "its floor"
 
 
 @dataclass
 class Family:
     name: str
-    targets: dict  # The least speed, as a multiple of a peer's or of a copy's.
+    targets: dict  # The least speed, as a multiple of a peer's, a copy's or the floor's.
     large: list
     others: list
-    shows_copy: bool = False  # Although no target is a share of one.
     least_share: float = 0.7  # Of the target, for each large problem.
 
 
@@ -29,7 +29,7 @@ def family_of_each(families):
     return found
 
 
-NEAR_COPY = {BEST: 1, "copy": 0.85}
+NEAR_FLOOR = {FLOOR: 0.8}
 CHANNELS_LAST = "32x96x55x55/290400,1,5280,96"
 
 # Formulas that `unary` or `binary` computes too, and the function there.
@@ -47,10 +47,33 @@ ADAMW = (
 # At the first step, with betas of 0.9 and 0.99, a rate of 0.1 and a decay of 0.1.
 ADAMW_FIELDS = f'x0=y0 x1 x2 x3 y1=x2 y2=x3 formula="{ADAMW}" s=0.1,0.01,0.99,1,10,1e-8'
 
+
+def products(*tensors):
+    """The weights are constant, since oneDNN packs its own beforehand."""
+    return [f"matmul {fields} constant=b" for fields in tensors]
+
+
+LARGE_PRODUCTS = products(
+    "a=f32:1024x1024 b=1024x1024",
+    "a=f32:2048x2048 b=2048x2048",
+    "a=f32:1000x1001 b=1001x1003",
+    "a=f32:1024x768 b=768x2304",
+    "a=f32:96x197x64 b=96x64x197/12608,1,64",
+)
+FEW_ROWS = products(
+    "a=f32:128x768 b=768x3072",
+    "a=f32:128x3072 b=3072x768",
+    "a=f32:128x768 b=768x50257/1,768",
+    "a=f32:10x768 b=768x3072",
+    "a=f32:8x4096 b=4096x11008/1,4096",
+    "a=f32:1x768 b=768x3072",
+    "a=f32:1x768 b=768x50257/1,768",
+)
+
 FAMILIES = [
     Family(
         "Norms",
-        NEAR_COPY,
+        {BEST: 1} | NEAR_FLOOR,
         [
             "layer_norm x=f32:32768x768 weight bias",
             "layer_norm x=f32:6144x4096 weight bias",
@@ -64,7 +87,7 @@ FAMILIES = [
     ),
     Family(
         "Gradients of norms",
-        NEAR_COPY,
+        {BEST: 1} | NEAR_FLOOR,
         [
             "layer_norm_backward x=f32:32768x768 weight dx dweight dbias",
             "layer_norm_backward x=f32:6144x4096 weight dx dweight dbias",
@@ -75,7 +98,7 @@ FAMILIES = [
     ),
     Family(
         "Softmax",
-        NEAR_COPY,
+        {BEST: 1} | NEAR_FLOOR,
         [
             "softmax x=f32:24576x1024",
             "softmax x=f32:512x50257",
@@ -88,9 +111,10 @@ FAMILIES = [
     ),
     Family(
         "AddUpdate and elements",
-        NEAR_COPY,
+        {BEST: 1} | NEAR_FLOOR,
         [
             "add_update dst=f32:32768x768 beta=-0.01",
+            "add_update dst=f32:12000x1280 beta=0.1",
             "add_update dst=bf16:12288x4096 alpha=0.9 beta=0.1",
             "unary x=f32:32x256x56x56 function=relu",
             "unary x=f32:8192x3072 function=gelu",
@@ -108,7 +132,7 @@ FAMILIES = [
     ),
     Family(
         "Reductions",
-        NEAR_COPY,
+        {BEST: 1} | NEAR_FLOOR,
         [
             "reduce x=f32:65536x768 y=65536x1 function=sum",
             "reduce x=f32:65536x768 y=1x768 function=sum",
@@ -122,7 +146,7 @@ FAMILIES = [
     ),
     Family(
         "LRN",
-        {"oneDNN": 1, "PyTorch": 15},
+        {"oneDNN": 1, "PyTorch": 15} | NEAR_FLOOR,
         [
             "lrn x=f32:32x96x55x55",
             f"lrn x=f32:{CHANNELS_LAST} y=/290400,1,5280,96",
@@ -132,11 +156,10 @@ FAMILIES = [
             "lrn_backward x=f32:64x256x27x27",
         ],
         ["lrn x=f32:1x96x55x55"],
-        shows_copy=True,
     ),
     Family(
         "Uniform and dropout",
-        {"PyTorch": 8},
+        {"PyTorch": 8} | NEAR_FLOOR,
         [
             "random_uniform y=f32:25000003",
             "random_uniform y=bf16:25165824",
@@ -147,13 +170,13 @@ FAMILIES = [
     ),
     Family(
         "Gaussian",
-        {"PyTorch": 5},
+        {"PyTorch": 7} | NEAR_FLOOR,
         ["random_gaussian y=f32:25000003", "random_gaussian y=f16:25165824"],
         ["random_gaussian y=f32:4x64x64"],
     ),
     Family(
         "Gamma, beta and Poisson",
-        {"PyTorch": 6},
+        {"PyTorch": 6} | NEAR_FLOOR,
         [
             "random_gamma y=f32:4194304 shape=scalar",
             "random_gamma y=f32:4194304 shape",
@@ -165,36 +188,30 @@ FAMILIES = [
     ),
     Family(
         "Permutation",
-        {"PyTorch": 3},
+        {"PyTorch": 3} | NEAR_FLOOR,
         ["random_permutation y=i64:1281167", "random_permutation y=i64:16000000"],
         ["random_permutation y=i64:50000"],
     ),
     Family(
-        "Matmul",
-        {BEST: 0.9},
-        [
-            "matmul a=f32:1024x1024 b=1024x1024",
-            "matmul a=f32:2048x2048 b=2048x2048",
-            "matmul a=f32:1000x1001 b=1001x1003",
-            "matmul a=f32:1024x768 b=768x2304",
-            "matmul a=f32:128x768 b=768x3072",
-            "matmul a=f32:128x3072 b=3072x768",
-            "matmul a=f32:128x768 b=768x50257/1,768",
-            "matmul a=f32:10x768 b=768x3072",
-            "matmul a=f32:8x4096 b=4096x11008/1,4096",
-            "matmul a=f32:1x768 b=768x3072",
-            "matmul a=f32:1x768 b=768x50257/1,768",
-            "matmul a=f32:96x197x64 b=96x64x197/12608,1,64",
-        ],
-        [
-            "matmul a=f32:64x64 b=64x64",
-            "matmul a=bf16:512x1024 b=1024x1024",
-            "matmul a=f16:1x4096 b=4096x11008/1,4096",
-        ],
+        "f32 matmul",
+        {BEST: 1.05} | NEAR_FLOOR,
+        LARGE_PRODUCTS + FEW_ROWS,
+        products("a=f32:64x64 b=64x64", "a=f16:1x4096 b=4096x11008/1,4096"),
+    ),
+    Family("Products of 1 to 128 rows", {BEST: 1}, FEW_ROWS, []),
+    Family(
+        "bf16 matmul",
+        {BEST: 0.9} | NEAR_FLOOR,
+        products(
+            "a=bf16:512x1024 b=1024x1024",
+            "a=bf16:128x768 b=768x3072/1,768",
+            "a=bf16:2048x2048 b=2048x2048",
+        ),
+        [],
     ),
     Family(
         "Attention",
-        {"PyTorch": 0.9},
+        {"PyTorch": 0.9} | NEAR_FLOOR,
         [
             "attention q=f32:1x12x1024x64 k=1x12x1024x64 v=1x12x1024x64 causal=1",
             "attention q=f32:8x12x197x64 k=8x12x197x64 v=8x12x197x64",
@@ -208,7 +225,7 @@ FAMILIES = [
     ),
     Family(
         "Sequences",
-        {"PyTorch": 1},
+        {"PyTorch": 1} | NEAR_FLOOR,
         [
             "rotary x=f32:4096x32x128 positions=4096x1 frequencies=64",
             "rotary x=f16:8x32x1024x128 positions=1024 frequencies=64 interleaved=1",
@@ -232,7 +249,7 @@ FAMILIES = [
     ),
     Family(
         "Expressions",
-        {OPERATOR: 0.9},
+        {OPERATOR: 0.9} | NEAR_FLOOR,
         [
             'expression y0=f32:32x256x56x56 x0 formula="y0 = relu(x0)"',
             'expression y0=f32:8192x3072 x0 formula="y0 = gelu(x0)"',
@@ -245,19 +262,19 @@ FAMILIES = [
     ),
     Family(
         "AdamW",
-        {"PyTorch": 1.2},
+        {"PyTorch": 1.2} | NEAR_FLOOR,
         [f"expression y0=f32:{count} {ADAMW_FIELDS}" for count in (16777216, 38597376)],
         [f"expression y0=f32:589824 {ADAMW_FIELDS}"],
     ),
     Family(
         "Cross-entropy with its gradient",
-        {"PyTorch": 2},
+        {"PyTorch": 2} | NEAR_FLOOR,
         ["cross_entropy x=f32:512x50257 targets=i64 loss dx"],
         ["cross_entropy x=f32:128x1000 targets=i64 loss dx"],
     ),
     Family(
         "Attention's gradient",
-        {"PyTorch": 1.2},
+        {"PyTorch": 1.2} | NEAR_FLOOR,
         [
             "attention_backward q=f32:1x12x1024x64 k=1x12x1024x64 v=1x12x1024x64 causal=1",
             "attention_backward q=f32:1x8x1024x128 k=1x2x1024x128 v=1x2x1024x128",

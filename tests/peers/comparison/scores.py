@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import geometric_mean, median
 
-from problems import BEST, Family
+from problems import BEST, FLOOR, Family
 from rounds import speedup
 
 PEERS = "PyTorch", "oneDNN", "CLBlast"
@@ -13,6 +13,8 @@ SLOWEST_GUESS = 1.2
 
 def ratio(result, rival):
     """None if the rival cannot do the problem."""
+    if rival == FLOOR:
+        return result.get("floor_share")
     seconds = result["seconds"]
     names = ("oneDNN", "PyTorch") if rival == BEST else (rival,)
     ratios = [speedup(seconds["Ocellus"], seconds[name]) for name in names if name in seconds]
@@ -33,7 +35,8 @@ def milliseconds(result):
 
 
 def progress_line(line, result):
-    ratios = [f"{ratio(result, r):.2f}x {r}" for r in result["seconds"] if r != "Ocellus"]
+    rivals = [name for name in (*result["seconds"], FLOOR) if name != "Ocellus"]
+    ratios = [f"{known:.2f}x {name}" for name in rivals if (known := ratio(result, name))]
     return f"{line}: {milliseconds(result):.3f} ms, {', '.join(ratios)}"
 
 

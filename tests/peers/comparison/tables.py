@@ -12,7 +12,7 @@ from image_problems import (
     batch_of,
     whole_resnet,
 )
-from problems import BEST, FAMILIES, family_of_each
+from problems import BEST, FAMILIES, FLOOR, family_of_each
 from scores import (
     IMAGE_PEERS,
     PEERS,
@@ -88,7 +88,7 @@ def guess_text(results):
     )
 
 
-def problem_table(results, families=FAMILIES, peers=(*PEERS, "copy")):
+def problem_table(results, families=FAMILIES, peers=(*PEERS, FLOOR)):
     rows = [
         [
             f"`{line}`" + ("" if line in family.large else " †"),
@@ -99,9 +99,8 @@ def problem_table(results, families=FAMILIES, peers=(*PEERS, "copy")):
         for line, family in family_of_each(families).items()
         if (result := results.get(line))
     ]
-    return table(
-        ["Problem", "ms", *(peer.replace("copy", "Copy") for peer in peers), "Guess"], rows
-    )
+    names = {"copy": "Copy", FLOOR: "Floor"}
+    return table(["Problem", "ms", *(names.get(peer, peer) for peer in peers), "Guess"], rows)
 
 
 def full_report(run):
@@ -177,7 +176,7 @@ def headline(run):
     """A line for each family, beside the peers alone."""
     rows = {}
     for score in scores(run["results"], FAMILIES):
-        if score.rival != "copy":
+        if score.rival != FLOOR:
             mean = f"{score.mean:.{2 if score.mean < 1.2 else 1 if score.mean < 10 else 0}f}"
             rows.setdefault(score.family.name, []).append(f"{mean}x {score.rival}")
     return table(["Operators", "Speed"], [[name, ", ".join(row)] for name, row in rows.items()])
