@@ -55,6 +55,10 @@ static const struct {
     // A process compiles one program at a time, so more threads gain nothing. More processes do,
     // since they share the driver's cache. Seen in PoCL 3.1.
     [SERIAL_COMPILER] = {"Portable Computing Language", "", 0, INT64_MAX},
+
+    // With POCL_KERNELLIB_NAME=avx2 it compiles for Haswell, but still gives the width of the
+    // processor's own vectors. Seen in PoCL 3.1.
+    [VECTORS_OF_8] = {"Portable Computing Language", "haswell", 0, INT64_MAX},
 };
 
 unsigned workarounds_for(const ocellus_device_info *info) {
@@ -75,4 +79,6 @@ const char *workaround_macro(workaround which) {
 void workarounds_correct_limits(device *dev) {
     if (workarounds_for(&dev->info) & BIT(GROUPS_OF_32))
         dev->max_group_size = (int)smaller(dev->max_group_size, 32);
+    if (workarounds_for(&dev->info) & BIT(VECTORS_OF_8))
+        dev->vector_width = (int)smaller(dev->vector_width, 8);
 }

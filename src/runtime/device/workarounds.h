@@ -10,6 +10,7 @@ typedef enum workaround {
     OWN_PROGRAMS,
     LATE_MACHINE_CODE,
     SERIAL_COMPILER,
+    VECTORS_OF_8,
     WORKAROUND_COUNT
 } workaround;
 
