@@ -4,6 +4,9 @@
 //
 // The right matrix is first packed into a panel of full f32 vectors, in the order of their use. The
 // left one is read in place if it is f32, and from a converted copy otherwise.
+//
+// Under BF16_PAIRS, each float of both stands for two bf16 that follow one another along the depth,
+// and depths and strides count those pairs.
 #include "cl/core/strided.cl"
 #include "cl/core/transpose.cl"
 #include "cl/math/sums.cl"
@@ -14,6 +17,10 @@
 #define PANEL_SPACE global
 #else
 #define PANEL_SPACE private
+#endif
+
+#ifndef BF16_PAIRS
+#define BF16_PAIRS 0
 #endif
 
 #define TILE_LANES (TILE_VECTORS * WIDTH)
@@ -84,6 +91,10 @@ typedef struct {
 // Stands for the tensor of a left matrix that is always a copy.
 enum { CONVERTED = -1 };
 
+INLINE bool is_read_in_place(int tensor) {
+    return tensor != CONVERTED && type_of(tensor) == (BF16_PAIRS ? OCELLUS_BF16 : OCELLUS_F32);
+}
+
 // Its rows from `first` on.
 INLINE left_matrix rows_from(left_matrix left, int first) {
     left.place.start += (long)(first * left.place.outer_step) * sizeof(float);
@@ -94,7 +105,7 @@ INLINE left_matrix rows_from(left_matrix left, int first) {
 
 // An f32 submatrix is read in place. Any other is converted into `room`.
 INLINE left_matrix as_left_matrix(int tensor, submatrix from, floats *room, int pitch) {
-    if (type_of(tensor) == OCELLUS_F32)
+    if (is_read_in_place(tensor))
         return (left_matrix){from, (const float *)room};
     convert_submatrix(tensor, from, room, pitch);
     return (left_matrix){{from.start, pitch * WIDTH, 1, from.outer, from.depth},
@@ -102,9 +113,22 @@ INLINE left_matrix as_left_matrix(int tensor, submatrix from, floats *room, int 
 }
 
 INLINE float left_element(int tensor, left_matrix left, long element) {
-    return tensor != CONVERTED && type_of(tensor) == OCELLUS_F32
-               ? ((global const float *)left.place.start)[element]
-               : left.converted[element];
+    return is_read_in_place(tensor) ? ((global const float *)left.place.start)[element]
+                                    : left.converted[element];
+}
+
+// The compiler may not know that the processor has the instruction, and so would refuse its
+// built-in.
+INLINE floats add_product(floats sum, float left, floats right) {
+#if BF16_PAIRS && defined(X86_BF16) && defined(AVX512)
+    __asm__("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"((floats)(left)), "v"(right));
+    return sum;
+#elif BF16_PAIRS
+    sum += as_float(as_uint(left) & 0xFFFF0000U) * as_floats(as_uints(right) & 0xFFFF0000U);
+    return sum + as_float(as_uint(left) << 16) * as_floats(as_uints(right) << 16);
+#else
+    return sum + left * right;
+#endif
 }
 
 // The product over some steps of the depth, at least one, in the first `vectors` of each row of the
@@ -122,7 +146,8 @@ INLINE void multiply_chain(int tensor, const left_matrix *rows, PANEL_SPACE cons
             UNROLL
             for (int v = 0; v < TILE_VECTORS; v++)
                 if (v < vectors)
-                    tile[r * TILE_VECTORS + v] += factor * right[v];
+                    tile[r * TILE_VECTORS + v] =
+                        add_product(tile[r * TILE_VECTORS + v], factor, right[v]);
         }
         right += TILE_VECTORS;
     } while (++k != end);

@@ -5,11 +5,20 @@
 #ifdef BYTE_PRODUCTS
 #if defined(X86_BYTES) && defined(CLANG_CPU) && WIDTH == 8 && defined(__AVX2__)
 #define X86(instruction) __builtin_ia32_##instruction##256
-#elif defined(X86_BYTES) && defined(AVX512)
+#elif defined(X86_BYTES) && defined(AVX512) && !defined(X86_VNNI)
 #define X86(instruction) __builtin_ia32_##instruction##512
 #endif
 
-#ifdef X86
+#if defined(X86_VNNI) && defined(AVX512)
+// The instruction's left factor is unsigned, so a signed one is raised. The compiler may not know
+// that the processor has it, and so would refuse its built-in.
+#define RAISED_BY(left_bits) ((left_bits) == 8 ? 128U : 0U)
+
+INLINE ints add_four_products(ints sum, uints left, uint right) {
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(left), "v"((uints)(right)));
+    return sum;
+}
+#elif defined(X86)
 typedef char x86_bytes __attribute__((ext_vector_type(4 * WIDTH)));
 typedef short x86_shorts __attribute__((ext_vector_type(2 * WIDTH)));
 
@@ -50,8 +59,12 @@ INLINE ints add_four_products(ints sum, uints left, uint right) {
 }
 #endif
 
+#ifndef RAISED_BY
+#define RAISED_BY(left_bits) 0U
+#endif
+
 // Adds the products of up to eight words. The left bytes have `left_bits` bits, and are signed if
-// that is 8. The right ones are -127 to 127.
+// that is 8. Each counts as RAISED_BY more than it is. The right ones are -127 to 127.
 INLINE ints add_byte_products(ints sum, const uints *left, const uint *right, int words,
                               int left_bits) {
 #ifdef X86
@@ -65,7 +78,9 @@ INLINE ints add_byte_products(ints sum, const uints *left, const uint *right, in
         }
     }
 #else
-    EACH(i, 8) if (i < words) sum = add_four_products(sum, left[i], right[i]);
+    EACH(i, 8) if (i < words) {
+        sum = add_four_products(sum, left[i] ^ (RAISED_BY(left_bits) * 0x01010101U), right[i]);
+    }
 #endif
     return sum;
 }

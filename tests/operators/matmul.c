@@ -41,6 +41,46 @@ TEST(sums_of_halves_are_made_in_f32) {
     expect_every_way(&f, "c", "4100", 0);
 }
 
+// Where the processor lacks vdpbf16ps, plain arithmetic stands in for it.
+static way as_planned_for_pairs(const problem *p) {
+    way w = {.target = cpu_target()};
+    w.target.is_modelled = !target_has_extension(&w.target, "avx512bf16");
+    w.target.is_pocl = true;
+    w.target.vendor = AMD;
+    w.target.extensions = "avx512bf16";
+    w.target.vector_width = 16;
+    plan guess;
+    plan_guess(&guess, p, &w.target);
+    w.choice = guess.choice;
+    return w;
+}
+
+static const struct {
+    const char *tensors;
+    bool has_pairs;
+} bf16_products[] = {
+    {"a=bf16:37x1100 b=1100x203", true},
+    {"a=bf16:2x19x8400/168000,8402,1+2 b=8400x70/1,8401+1 constant=b", true},
+    {"a=bf16:20x2 b=2x70 constant=b", true},
+    {"a=bf16:20x41/42,1 b=41x70", false},
+    {"a=bf16:20x40/41,1 b=40x70", false},
+    {"a=bf16:20x40+1 b=40x70", false},
+    {"a=bf16:20x40/2,40 b=40x70", false},
+};
+
+TEST_LOOP(bf16_is_multiplied_in_pairs_where_a_has_whole_ones, COUNT_OF(bf16_products)) {
+    fixture f = fixture_of(format("matmul %s c=f32", bf16_products[_i].tensors).chars);
+    way w = as_planned_for_pairs(&f.call);
+    plan steps;
+    ck_assert(plan_make(&steps, &f.call, &w.target, &w.choice));
+    const kernel_spec *kernel = &plan_first_work(&steps)->kernel;
+    bool has_pairs = false;
+    for (int i = 0; i < kernel->define_count; i++)
+        has_pairs |= strcmp(kernel->defines[i].name, "BF16_PAIRS") == 0;
+    ck_assert_int_eq(has_pairs, bf16_products[_i].has_pairs);
+    check_way(&f, &w);
+}
+
 TEST(an_infinity_stays_in_its_own_row_and_column) {
     fixture f = fixture_of("matmul a=2x3 b=3x2 bias=2");
     set_values(&f, "a", "1 2 3  1 1 inf");

@@ -8,19 +8,30 @@
 #include "cl/ops/matmul/product.cl"
 
 #ifdef TILE_ROWS
+// The elements of the depth in one step of a panel.
+enum { PER_STEP = BF16_PAIRS ? 2 : 1 };
+
 INLINE int lanes_at(cursor at) {
     return (int)min(column_count(at) - at.column, (index)TILE_LANES);
 }
 
-INLINE submatrix rows_of_b(cursor at, index k, int depth) {
-    return (submatrix){at_depth(at, B, k), lane_step(at, B), stride_of(at, B, DEPTH_SLOT),
-                       lanes_at(at), depth};
+INLINE void pack_floats(cursor at, index k, int depth, floats *panel) {
+    submatrix rows = {at_depth(at, B, k), lane_step(at, B), stride_of(at, B, DEPTH_SLOT),
+                      lanes_at(at), depth};
+    pack_panel(B, rows, panel);
+    for (int i = 0; BF16_PAIRS && i < depth / 2; i++) {
+        EACH(v, TILE_VECTORS) {
+            const floats *first = panel + 2 * i * TILE_VECTORS + v;
+            panel[i * TILE_VECTORS + v] =
+                as_floats(as_uints(first[0]) >> 16 | as_uints(first[TILE_VECTORS]));
+        }
+    }
 }
 
 // Where a packed copy has a step of the depth, in the panel at the cursor.
 INLINE global floats *packed_step(global char *copy, cursor at, index k) {
     return (global floats *)copy +
-           ((long)(at.column / TILE_LANES) * depth_of(at) + k) * TILE_VECTORS;
+           ((long)(at.column / TILE_LANES) * depth_of(at) + k) / PER_STEP * TILE_VECTORS;
 }
 #endif
 
@@ -32,8 +43,8 @@ ITEM_KERNEL(pack_panels) {
     cursor top = at_column(ORIGIN, item * TILE_LANES);
     for (index k = 0; k < depth_of(top); k += DEPTH) {
         int depth = (int)min(depth_of(top) - k, (index)DEPTH);
-        pack_panel(B, rows_of_b(top, k, depth), panel);
-        for (int i = 0; i < depth * TILE_VECTORS; i++)
+        pack_floats(top, k, depth, panel);
+        for (int i = 0; i < depth / PER_STEP * TILE_VECTORS; i++)
             packed_step(top.scratch, top, k)[i] = panel[i];
     }
 }
@@ -61,7 +72,7 @@ INLINE void pack_rows(cursor top, index k, int depth, floats *panel) {
 enum { DEPTH_UNIT = WIDTH };
 
 INLINE void pack_rows(cursor top, index k, int depth, floats *panel) {
-    pack_panel(B, rows_of_b(top, k, depth), panel);
+    pack_floats(top, k, depth, panel);
 }
 #endif
 
@@ -98,12 +109,14 @@ ITEM_KERNEL(packed_tiles) {
 #endif
         for (int r = 0; r < mine.rows; r += TILE_ROWS) {
             cursor at = below(top, r);
-            submatrix left = {at_depth(at, A, k), stride_of(at, A, INNER_ROW),
-                              stride_of(at, A, DEPTH_SLOT), min(mine.rows - r, TILE_ROWS), depth};
+            submatrix left = {at_depth(at, A, k), stride_of(at, A, INNER_ROW) / PER_STEP,
+                              stride_of(at, A, DEPTH_SLOT), min(mine.rows - r, TILE_ROWS),
+                              depth / PER_STEP};
             floats *tile = sums + (blocks > 1 ? r * TILE_VECTORS : 0);
             left_matrix rows[TILE_ROWS];
             list_rows(as_left_matrix(A, left, converted, BLOCK_DEPTH / WIDTH), rows);
-            multiply_lanes(A, rows, panel, tile, b > 0, CHAIN_LENGTH(depth_of(top)), lanes_at(top));
+            multiply_lanes(A, rows, panel, tile, b > 0, CHAIN_LENGTH(depth_of(top)) / PER_STEP,
+                           lanes_at(top));
             carry_tile(totals + r * TILE_VECTORS, tile, b, blocks);
             if (b == blocks - 1)
                 finish_tile(at, left.outer, tile);

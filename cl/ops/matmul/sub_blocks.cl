@@ -49,7 +49,7 @@ INLINE void store_record(float16 low, float16 high, RECORD_SPACE uint4 *to) {
     float inverse = greatest >= 0x1p-119F ? 127 / greatest : 0;
     uint first = (uint)store_codes(low * inverse, to);
     uint second = (uint)store_codes(high * inverse, to + 1);
-    uint zero = (uint)zero_of(B_TYPE);
+    uint zero = (uint)zero_of(B_TYPE) + RAISED_BY(code_bits(B_TYPE));
     to[2] = (uint4)(as_uint(greatest < INFINITY ? greatest * (1 / 127.0F) : NAN),
                     as_uint((float)as_int(first + second)),
                     -zero * (HAS_TWO_SCALES ? first : first + second), -zero * second);

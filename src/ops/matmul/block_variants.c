@@ -40,6 +40,8 @@ static void define_arithmetic(launch *step, const target *on) {
         launch_define(step, "BYTE_PRODUCTS", 1);
     if (instruction && (on->is_cpu || !on->is_modelled))
         launch_define(step, instruction, 1);
+    if (instruction && target_has_extension(on, "avx512vnni"))
+        launch_define(step, "X86_VNNI", 1);
 }
 
 // In f32, more rows are quicker through the tiles that any weights take.

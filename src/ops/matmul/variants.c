@@ -56,14 +56,35 @@ static bool can_keep_panels(const problem *p) {
     return can;
 }
 
+// Whether to multiply pairs of bf16 with vdpbf16ps, which reads them where they lie in a. Only on
+// AMD's processors is that known to be faster than f32.
+static bool multiplies_pairs(const problem *p, const target *on, const int *values) {
+    int64_t starts = product_depth(p) | (p->layout.offset[A] | p->misalignment[A]) / 2;
+    for (int slot = 0; slot < LAYOUT_SLOTS; slot++)
+        starts |= slot == DEPTH_SLOT ? 0 : p->layout.stride[A][slot];
+    return on->is_pocl && on->vendor == AMD && target_has_extension(on, "avx512bf16") &&
+           on->vector_width == 16 && values[TILE_WIDTH] == 16 &&
+           p->tensors[A].dtype == OCELLUS_BF16 && p->tensors[B].dtype == OCELLUS_BF16 &&
+           runs_along_depth(p, A) && starts % 2 == 0;
+}
+
+static void launch_tile(const plan *out, launch *step, const int *values) {
+    launch_register_tile(step, values);
+    if (!multiplies_pairs(out->problem, out->target, values))
+        return;
+    launch_define(step, "BF16_PAIRS", 1);
+    if (!out->target->is_modelled)
+        launch_define(step, "X86_BF16", 1);
+}
+
 static void launch_pack_panels(plan *out, const int *values, int64_t panels) {
     int64_t lanes = register_tile_lanes(values);
-    launch *step =
-        plan_packing(out, "pack_panels", panels, 1, B, (uint64_t)lanes,
-                     panels * lanes * product_depth(out->problem) * (int64_t)sizeof(float));
+    int64_t size = multiplies_pairs(out->problem, out->target, values) ? 2 : 4;
+    launch *step = plan_packing(out, "pack_panels", panels, 1, B, (uint64_t)(lanes << 8 | size),
+                                panels * lanes * product_depth(out->problem) * size);
     SET_SPLIT(step, 0);
     launch_vectors(step, out->problem, values[TILE_WIDTH], INNER_COLUMN);
-    launch_register_tile(step, values);
+    launch_tile(out, step, values);
 }
 
 enum { BLOCK_DEPTH = TILE_PARAMETERS, BLOCK_ROWS };
@@ -87,7 +108,7 @@ static bool plan_packed_tiles(plan *out, const int *values) {
         launch_pack_panels(out, values, panels);
     launch *step = launch_product(out, "packed_tiles", count_bands(p, rows) * panels, 1,
                                   values[TILE_WIDTH], (work_split){.band_rows = rows});
-    launch_register_tile(step, values);
+    launch_tile(out, step, values);
     launch_define(step, "BLOCK_DEPTH", values[BLOCK_DEPTH]);
     if (has_blocks(p))
         launch_define(step, "BLOCKS_IN_LANES", 1);

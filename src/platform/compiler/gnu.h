@@ -31,3 +31,11 @@ static inline bool sum_overflows(int64_t a, int64_t b, int64_t *sum) {
 static inline bool product_overflows(int64_t a, int64_t b, int64_t *product) {
     return __builtin_mul_overflow(a, b, product);
 }
+
+static inline const char *newer_x86_features(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512vnni"))
+        return __builtin_cpu_supports("avx512bf16") ? "avx512vnni avx512bf16" : "avx512vnni";
+#endif
+    return "";
+}

@@ -30,3 +30,8 @@ static inline bool product_overflows(int64_t a, int64_t b, int64_t *product) {
     // Dividing INT64_MIN by -1 would itself overflow.
     return b == -1 ? a == INT64_MIN : b != 0 && *product / b != a;
 }
+
+// Standard C cannot ask.
+static inline const char *newer_x86_features(void) {
+    return "";
+}

@@ -69,10 +69,20 @@ static void query_qualcomm(device *dev) {
                  (int)(text_version(model) / VERSION(1, 0)));
 }
 
+// PoCL compiles for the nearest processor that it knows, and tells nothing of the real one.
+static void query_processor(device *dev) {
+    size_t length = strlen(dev->extensions);
+    if (*newer_x86_features())
+        snprintf(dev->extensions + length, sizeof dev->extensions - length, " %s",
+                 newer_x86_features());
+}
+
 void architecture_query(device *dev) {
     dev->vendor = query_vendor(dev);
-    if (dev->is_cpu)
+    if (dev->is_cpu) {
+        query_processor(dev);
         return;
+    }
     if (dev->vendor == NVIDIA)
         query_nvidia(dev);
     else if (dev->vendor == INTEL)

@@ -35,7 +35,7 @@ typedef struct device {
     device_vendor vendor;
     char architecture[32];  // As the vendor's compiler names it: "sm_90", "gfx1100". May be empty.
     int simd_width;         // The work-items of a warp, wavefront or sub-group, or 0 if unknown.
-    char extensions[16384]; // With spaces between.
+    char extensions[16384]; // With spaces between. A CPU's end with newer_x86_features.
 
     const char *defect; // Why the library cannot use the device, or NULL.
 } device;

@@ -21,6 +21,7 @@ const case_table matmul_cases = {
         "matmul a=f16:40x200 b=200x90 bias=f32:90 beta=1",
         "matmul a=f16:150x328 b=328x136/1,328 bias=136",
         "matmul a=bf16:72x200/1,72 b=200x136",
+        "matmul a=bf16:70x1100 b=1100x203 c=f32 constant=b",
         "matmul a=f32:7x1096 b=f16:1096x136",
         "matmul a=f16:3x1096 b=1096x43/1,1096",
         "matmul a=f32:70x200 b=f16:200x88 precision=relaxed",
