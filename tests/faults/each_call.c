@@ -5,6 +5,7 @@
 #include "support/stored.h"
 #include "support/ways.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -78,6 +79,79 @@ static void transfer(long run) {
 TEST(in_making_a_context_and_moving_tensors) {
     context();
     fail_each_call("transfers", transfer);
+}
+
+TEST(in_writing_a_profile) {
+    setenv("OCELLUS_PROFILE", "trace.json", 1);
+    context();
+    fail_each_call("profiling", transfer);
+}
+
+// The second product takes the packed copy that the first has left.
+static void multiply_by_constant(long run) {
+    (void)run;
+    enum { SIDE = 32, COUNT = SIDE * SIDE };
+    static float ones[COUNT];
+    float found[COUNT] = {0};
+    for (int i = 0; i < COUNT; i++)
+        ones[i] = 1;
+    ocellus_context_options options = OCELLUS_CONTEXT_OPTIONS_INIT;
+    options.queue = context()->queue;
+    ocellus_context *ctx = NULL;
+    ocellus_tensor weights;
+    ocellus_tensor sums;
+    STEP(ocellus_context_create(&options, &ctx));
+    STEP(ocellus_tensor_from_host(ctx, ones, OCELLUS_READ_ONLY, OCELLUS_F32, SHAPE(SIDE, SIDE),
+                                  &weights));
+    STEP(ocellus_tensor_set_constant(ctx, &weights, 1));
+    STEP(ocellus_tensor_create(ctx, OCELLUS_F32, SHAPE(SIDE, SIDE), &sums));
+    ocellus_matmul_args product = OCELLUS_MATMUL_INIT;
+    product.a = product.b = &weights;
+    product.c = &sums;
+    STEP(ocellus_matmul(ctx, &product));
+    product.alpha = 2;
+    STEP(ocellus_matmul(ctx, &product));
+    STEP(ocellus_tensor_read(ctx, &sums, found, sizeof found));
+    for (int i = 0; i < COUNT; i++)
+        REQUIRE(found[i] == 2 * SIDE, "wrong after %s", interposer_victim());
+    interposer_watch(true);
+    ocellus_tensor_release(&sums);
+    ocellus_tensor_release(&weights);
+    end_context(ctx);
+}
+
+TEST(in_keeping_constant_weights) {
+    context();
+    fail_each_call("constant weights", multiply_by_constant);
+}
+
+static ocellus_status prepare_and_wait(ocellus_context *ctx) {
+    ocellus_prepare_options options = OCELLUS_PREPARE_OPTIONS_INIT;
+    options.workload = "workload";
+    options.max_length = options.max_batch = 2;
+    ocellus_task *task = NULL;
+    ocellus_status status = ocellus_prepare(ctx, &options, &task);
+    if (status == OCELLUS_OK)
+        status = ocellus_task_wait(task, INFINITY, NULL);
+    ocellus_task_destroy(task);
+    return status;
+}
+
+static void start_application(long run) {
+    (void)run;
+    ocellus_context_options options = OCELLUS_CONTEXT_OPTIONS_INIT;
+    options.queue = context()->queue;
+    options.bundled_exports = (const char *[]){"export.json", NULL};
+    ocellus_context *ctx = NULL;
+    STEP(ocellus_context_create(&options, &ctx));
+    STEP(prepare_and_wait(ctx));
+    end_context(ctx);
+}
+
+TEST(in_preparing_with_a_bundle) {
+    store_choice("fill y=f32:2x100", "plain group_size=1");
+    RUN(0, "ocellus-autotune export export.json && rm -r cache && echo fill y=2x100 >workload");
+    fail_each_call("preparing", start_application);
 }
 
 static const struct situation {

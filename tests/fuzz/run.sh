@@ -3,7 +3,7 @@
 # build/fuzz/work for the next run, and so does an input that fails.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-names=(arguments binary_file choices_file formula problem_line)
+names=(arguments binary_file choices_file formula problem_line workload_file)
 
 sanitizers="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 CC=clang-14 CFLAGS="${CFLAGS-} -O1 -g $sanitizers" \
@@ -16,6 +16,8 @@ for name in "${names[@]}"; do
 done
 grep -oh '"[a-z_]* [^"]*"' src/tune/cases/*.c | tr -d '"' |
     split --lines=1 --suffix-length=3 - "$work/problem_line/corpus/case_"
+cp "$work"/problem_line/corpus/case_* docs/examples/application/bundle/workload.txt \
+    "$work/workload_file/corpus"
 cut --only-delimited --delimiter '`' --fields 2 docs/expressions.md |
     split --lines=1 - "$work/formula/corpus/manual_"
 # A file for each choice of a release, since short inputs are tried much faster.

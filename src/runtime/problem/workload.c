@@ -95,8 +95,10 @@ static ocellus_status add_lines(workload *work, FILE *file) {
     for (int number = 1; !at_end; number++) {
         if (number > MAX_WORKLOAD_LINES + 1)
             return INVALID("it has more than the limit of %d lines", MAX_WORKLOAD_LINES);
-        if (add_next_line(work, file, &at_end, &problems) != OCELLUS_OK)
-            return INVALID("line %d: %s", number, ocellus_last_error());
+        ocellus_status status = add_next_line(work, file, &at_end, &problems);
+        if (status != OCELLUS_OK)
+            return FAIL(status == OCELLUS_OUT_OF_MEMORY ? status : OCELLUS_INVALID, "line %d: %s",
+                        number, ocellus_last_error());
     }
     return problems > 0 ? OCELLUS_OK : INVALID("it has no problems");
 }

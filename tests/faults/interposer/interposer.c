@@ -32,6 +32,15 @@ static void *note_block(void *block) {
     return block;
 }
 
+static void forget_block(void *block) {
+    for (long i = smaller(block_count, MOST_BLOCKS) - 1; block && i >= 0; i--) {
+        if (blocks[i] == block) {
+            blocks[i] = blocks[--block_count % MOST_BLOCKS];
+            break;
+        }
+    }
+}
+
 static void *note_object(void *object) {
     object_count += is_watching && object;
     return object;
@@ -100,6 +109,8 @@ static const char *spoiled(const char *options) {
 // clang-format off
 WRAP(malloc, void *, (size_t size), NULL, note_block(real(size)))
 WRAP(calloc, void *, (size_t count, size_t size), NULL, note_block(real(count, size)))
+WRAP(realloc, void *, (void *block, size_t size), NULL,
+     (forget_block(block), note_block(real(block, size))))
 WRAP(strdup, char *, (const char *string), NULL, note_block(real(string)))
 WRAP(fdopen, FILE *, (int file, const char *mode), NULL, real(file, mode))
 WRAP(scandir, int, (const char *path, struct dirent ***files, void *filter, void *order), -1,
@@ -138,6 +149,7 @@ WRAP_QUERY(clGetCommandQueueInfo, cl_command_queue)
 WRAP_QUERY(clGetMemObjectInfo, cl_mem)
 WRAP_QUERY(clGetProgramInfo, cl_program)
 WRAP_QUERY(clGetEventInfo, cl_event)
+WRAP_QUERY(clGetEventProfilingInfo, cl_event)
 WRAP_DEVICE_QUERY(clGetProgramBuildInfo, cl_program)
 WRAP_DEVICE_QUERY(clGetKernelWorkGroupInfo, cl_kernel)
 
@@ -204,12 +216,7 @@ bool __wrap_shared_library_load(const char *name, int version, int count,
 
 void __real_free(void *block);
 void __wrap_free(void *block) {
-    for (long i = smaller(block_count, MOST_BLOCKS) - 1; block && i >= 0; i--) {
-        if (blocks[i] == block) {
-            blocks[i] = blocks[--block_count % MOST_BLOCKS];
-            break;
-        }
-    }
+    forget_block(block);
     __real_free(block);
 }
 
