@@ -97,25 +97,34 @@ TEST(lines_that_differ_only_in_their_lengths_are_swept_once) {
     ck_assert_int_eq(visits, 64); // Eight counts of queries, by eight of keys.
 }
 
-TEST(a_decoder_layer_has_at_most_twelve_programs_on_a_cpu) {
-    static const char *const layer[] = {
-        "rms_norm x=f16:Lx576 weight",
-        "matmul a=f16:Lx576 b=f16:576x1536/1,576",
-        "matmul a=f16:Lx1536 b=f16:1536x576/1,1536",
-        "attention q=f16:1x9xLx64 k=f16:1x3xLx64 v=f16:1x3xLx64 causal=1",
-    };
+static int count_programs(const char *const *layer, int problems, int vector_width) {
     static program_set set;
     target on = cpu_target();
     on.compute_units = 2;
     on.cache_bytes = 32 << 20;
+    on.vector_width = vector_width;
     set = (program_set){&on};
     for (int length = 1; length <= 2048; length++) {
-        for (int i = 0; i < COUNT_OF(layer); i++) {
+        for (int i = 0; i < problems; i++) {
             problem p = problem_at(layer[i], 1, length, length);
             add_programs(&p, &set);
         }
     }
-    ck_assert_int_le(set.count, 12);
+    return set.count;
+}
+
+TEST(a_decoder_layer_has_at_most_twelve_programs_on_a_cpu) {
+    static const char *const layers[][4] = {
+        {"rms_norm x=f16:Lx576 weight", "matmul a=f16:Lx576 b=f16:576x1536/1,576",
+         "matmul a=f16:Lx1536 b=f16:1536x576/1,1536",
+         "attention q=f16:1x9xLx64 k=f16:1x3xLx64 v=f16:1x3xLx64 causal=1"},
+        {"rms_norm x=f32:Lx512", "matmul a=f32:Lx512 b=f32:512x1536",
+         "matmul a=f32:Lx512 b=f32:512x512",
+         "attention q=f32:1x8xLx64 k=f32:1x8xLx64 v=f32:1x8xLx64 causal=1"},
+    };
+    for (int i = 0; i < COUNT_OF(layers); i++)
+        for (int width = 8; width <= 16; width *= 2)
+            ck_assert_int_le(count_programs(layers[i], COUNT_OF(layers[i]), width), 12);
 }
 
 static atomic_int builds;

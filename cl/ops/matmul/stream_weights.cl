@@ -21,45 +21,56 @@ INLINE cursor row_of_band(band b, int r) {
 #define EACH_RUN _Pragma("unroll 2")
 #endif
 
+// The rows are a constant once these functions are inlined, and at most ROWS.
+#define EACH_ROW(r, rows)                                                                          \
+    UNROLL                                                                                         \
+    for (int r = 0; r < ROWS; r++)                                                                 \
+        if (r < (rows))
+
 // Adds one vector from each of `runs` rows of b, times its factors, to the sums. The vector has
 // `count` columns, or WIDTH if that is less.
-INLINE void add_vectors(cursor at, global const char *start, index count, int runs,
+INLINE void add_vectors(cursor at, global const char *start, index count, int runs, int rows,
                         const float *factors, floats *sums) {
     long step = (long)stride_of(at, B, DEPTH_SLOT) * size_of(B);
     floats added[ROWS];
-    UNROLL
-    for (int r = 0; r < ROWS; r++)
-        added[r] = sums[r];
+    EACH_ROW(r, rows) added[r] = sums[r];
     EACH_RUN
     for (int i = 0; i < runs; i++) {
         if (PREFETCH)
             prefetch_line(start + (i + RUNS) * step);
         floats weights = load_run(B, start + i * step, lane_step(at, B), count);
-        UNROLL
-        for (int r = 0; r < ROWS; r++)
-            added[r] += factors[i * ROWS + r] * weights;
+        EACH_ROW(r, rows) added[r] += factors[i * rows + r] * weights;
     }
-    UNROLL
-    for (int r = 0; r < ROWS; r++)
-        sums[r] = added[r];
+    EACH_ROW(r, rows) sums[r] = added[r];
 }
 
 // Adds `runs` rows of b, from depth k on, each times its element of a, to the sums of some columns.
-INLINE void add_runs(band mine, range columns, index k, int runs, floats *sums) {
+INLINE void add_runs(band mine, int rows, range columns, index k, int runs, floats *sums) {
     cursor at = at_column(mine.top, columns.begin);
     float factors[RUNS * ROWS];
-    UNROLL
-    for (int r = 0; r < ROWS; r++)
+    EACH_ROW(r, rows) {
         for (int i = 0; i < runs; i++)
-            factors[i * ROWS + r] = load_scalar(A, at_depth(row_of_band(mine, r), A, k + i), 0);
+            factors[i * rows + r] = load_scalar(A, at_depth(row_of_band(mine, r), A, k + i), 0);
+    }
     global const char *start = at_depth(at, B, k);
     index left = columns.end - columns.begin;
-    for (; left >= WIDTH; left -= WIDTH, sums += ROWS) {
-        add_vectors(at, start, WIDTH, runs, factors, sums);
+    for (; left >= WIDTH; left -= WIDTH, sums += rows) {
+        add_vectors(at, start, WIDTH, runs, rows, factors, sums);
         start += (long)lane_step(at, B) * WIDTH * size_of(B);
     }
     if (left > 0)
-        add_vectors(at, start, left, runs, factors, sums);
+        add_vectors(at, start, left, runs, rows, factors, sums);
+}
+
+// Bands of 5 to 16 rows share one program, which has a loop for each multiple of four.
+INLINE void add_runs_of_any_height(band mine, int rows, range columns, index k, int runs,
+                                   floats *sums) {
+    if (ROWS > 8 && rows == 8)
+        add_runs(mine, 8, columns, k, runs, sums);
+    else if (ROWS > 12 && rows == 12)
+        add_runs(mine, 12, columns, k, runs, sums);
+    else
+        add_runs(mine, ROWS, columns, k, runs, sums);
 }
 
 // Moves a chain's sum into the total. Only a long product needs the compensation.
@@ -86,21 +97,22 @@ ITEM_KERNEL(stream_weights_by_rows) {
     range vectors = part_of(divide_up(column_count(origin), WIDTH), item / parts % blocks, blocks);
     range columns = {vectors.begin * WIDTH, min(vectors.end * WIDTH, column_count(origin))};
     int count = (int)(vectors.end - vectors.begin);
-    for (int i = 0; i < count * ROWS; i++)
+    int rows = ROWS <= 4 ? ROWS : max((mine.rows + 3) / 4 * 4, 8);
+    for (int i = 0; i < count * rows; i++)
         sums[i] = totals[i] = 0;
     for (index k = depth.begin; k < depth.end;) {
         index stop = min(k + CHAIN_LENGTH(depth_of(mine.top)), depth.end);
         for (; k + RUNS <= stop; k += RUNS)
-            add_runs(mine, columns, k, RUNS, sums);
+            add_runs_of_any_height(mine, rows, columns, k, RUNS, sums);
         for (; k < stop; k++)
-            add_runs(mine, columns, k, 1, sums);
-        for (int i = 0; i < count * ROWS; i++)
+            add_runs_of_any_height(mine, rows, columns, k, 1, sums);
+        for (int i = 0; i < count * rows; i++)
             end_chain(&totals[i], &sums[i], depth.end - depth.begin > MOST_UNCOMPENSATED_TERMS);
     }
     for (int r = 0; r < mine.rows; r++)
         for (int v = 0; v < count; v++)
             store_sum(at_vector(below(mine.top, r), columns.begin + v * WIDTH),
-                      totals[v * ROWS + r], item % parts, parts);
+                      totals[v * rows + r], item % parts, parts);
 }
 #endif
 

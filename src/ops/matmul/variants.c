@@ -139,10 +139,10 @@ static bool plan_stream_weights(plan *out, const int *values) {
         return false;
     int width = values[STREAM_WIDTH];
     int64_t columns = p->layout.columns;
-    int64_t height = smaller(product_height(p), FEW_ROWS);
-    int64_t rows = height <= 2 ? height : divide_up(height, SLICE_ROWS) * SLICE_ROWS;
-    if (runs_along_depth(p, B) && rows >= SLICE_ROWS)
-        rows = FEW_ROWS; // That kernel passes over the slices that a band lacks.
+    // With FEW_ROWS, both kernels pass over the slices that a band lacks.
+    int64_t rows = smaller(product_height(p), FEW_ROWS);
+    if (rows > 2)
+        rows = rows > SLICE_ROWS || runs_along_depth(p, B) ? FEW_ROWS : SLICE_ROWS;
     int64_t bands = count_bands(p, rows);
     launch *step = NULL;
     int64_t parts = 1;
