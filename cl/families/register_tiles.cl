@@ -15,8 +15,10 @@
 // The host defines PANEL, as a panel's lanes, if the panels were packed by an earlier launch.
 #if defined(PANEL) && PANEL > 0
 #define PANEL_SPACE global
+#define IS_PREPACKED 1
 #else
 #define PANEL_SPACE private
+#define IS_PREPACKED 0
 #endif
 
 #ifndef BF16_PAIRS
@@ -131,25 +133,45 @@ INLINE floats add_product(floats sum, float left, floats right) {
 #endif
 }
 
-// The product over some steps of the depth, at least one, in the first `vectors` of each row of the
-// tile.
-INLINE void multiply_chain(int tensor, const left_matrix *rows, PANEL_SPACE const floats *panel,
-                           long k, long end, floats *tile, int vectors) {
-    UNROLL
-    for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
-        tile[i] = 0;
-    PANEL_SPACE const floats *right = panel + k * TILE_VECTORS;
+// The right matrix of a tile. While it is multiplied, a line from `upcoming` on is prefetched for
+// each step, if panels were packed by an earlier launch.
+typedef struct {
+    PANEL_SPACE const floats *panel, *upcoming;
+} right_matrix;
+
+// The first few tiles that pass over a panel each prefetch a part of the next. Memory would
+// otherwise work only during the first.
+INLINE right_matrix as_right_matrix(PANEL_SPACE const floats *panel, PANEL_SPACE const floats *next,
+                                    int depth, int tile_number) {
+    int vectors = tile_number * depth * (16 / WIDTH);
+    return (right_matrix){panel, vectors < depth * TILE_VECTORS ? next + vectors : panel};
+}
+
+// The first rows and vectors of a tile. They are constants once the functions are inlined.
+typedef struct {
+    int rows, vectors;
+} subtile;
+
+#define WHOLE_TILE ((subtile){TILE_ROWS, TILE_VECTORS})
+#define EACH_SUM(i, used)                                                                          \
+    EACH(i, (TILE_ROWS * TILE_VECTORS))                                                            \
+    if (i / TILE_VECTORS < (used).rows && i % TILE_VECTORS < (used).vectors)
+
+// The product over some steps of the depth, at least one.
+INLINE void multiply_chain(int tensor, const left_matrix *rows, right_matrix right, long k,
+                           long end, floats *tile, subtile used) {
+    EACH_SUM(i, used) tile[i] = 0;
+    PANEL_SPACE const floats *step = right.panel + k * TILE_VECTORS;
     do {
-        UNROLL
-        for (int r = 0; r < TILE_ROWS; r++) {
-            float factor = left_element(tensor, rows[r], k * rows[0].place.depth_step);
-            UNROLL
-            for (int v = 0; v < TILE_VECTORS; v++)
-                if (v < vectors)
-                    tile[r * TILE_VECTORS + v] =
-                        add_product(tile[r * TILE_VECTORS + v], factor, right[v]);
+#if IS_PREPACKED
+        prefetch_to_l2((global const float *)right.upcoming + 16 * k);
+#endif
+        EACH_SUM(i, used) {
+            float factor =
+                left_element(tensor, rows[i / TILE_VECTORS], k * rows[0].place.depth_step);
+            tile[i] = add_product(tile[i], factor, step[i % TILE_VECTORS]);
         }
-        right += TILE_VECTORS;
+        step += TILE_VECTORS;
     } while (++k != end);
 }
 
@@ -160,30 +182,23 @@ INLINE void list_rows(left_matrix left, left_matrix *rows) {
         rows[r] = rows_from(left, min(r, left.place.outer - 1));
 }
 
-// Sets the first `vectors` of each row of a tile of sums to rows @ panel, or adds that. It sums in
-// chains of the given length. The sums are volatile so that the compiler leaves them where they
-// are: no registers are free for them.
-INLINE void multiply_vectors(int tensor, const left_matrix *rows, PANEL_SPACE const floats *panel,
-                             volatile floats *sums, bool adds, int chain, int vectors) {
+// Sets a subtile of sums to rows @ right, or adds that. It sums in chains of the given length. The
+// sums are volatile so that the compiler leaves them where they are: no registers are free for
+// them.
+INLINE void multiply_subtile(int tensor, const left_matrix *rows, right_matrix right,
+                             volatile floats *sums, bool adds, int chain, subtile used) {
     int depth = rows[0].place.depth;
-    UNROLL
-    for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
-        if (depth == 0 && !adds && i % TILE_VECTORS < vectors)
-            sums[i] = 0;
+    if (depth == 0 && !adds) {
+        EACH_SUM(i, used) sums[i] = 0;
+    }
     NO_UNROLL
     for (long k = 0; k < depth; k += chain) {
         floats tile[TILE_ROWS * TILE_VECTORS];
-        multiply_chain(tensor, rows, panel, k, min(k + chain, (long)depth), tile, vectors);
+        multiply_chain(tensor, rows, right, k, min(k + chain, (long)depth), tile, used);
         if (adds || k > 0) {
-            UNROLL
-            for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
-                if (i % TILE_VECTORS < vectors)
-                    tile[i] += sums[i];
+            EACH_SUM(i, used) tile[i] += sums[i];
         }
-        UNROLL
-        for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
-            if (i % TILE_VECTORS < vectors)
-                sums[i] = tile[i];
+        EACH_SUM(i, used) sums[i] = tile[i];
     }
 }
 
@@ -191,20 +206,20 @@ INLINE void multiply_tile(int tensor, left_matrix left, PANEL_SPACE const floats
                           floats *sums, bool adds, int chain) {
     left_matrix rows[TILE_ROWS];
     list_rows(left, rows);
-    multiply_vectors(tensor, rows, panel, sums, adds, chain, TILE_VECTORS);
+    multiply_subtile(tensor, rows, (right_matrix){panel, panel}, sums, adds, chain, WHOLE_TILE);
 }
 
 // Multiplies a tile whose panel has `lanes` columns. A last panel that is at least half empty is
 // quicker one vector at a time, which skips the empty vectors.
-INLINE void multiply_lanes(int tensor, const left_matrix *rows, PANEL_SPACE const floats *panel,
-                           floats *sums, bool adds, int chain, int lanes) {
+INLINE void multiply_lanes(int tensor, const left_matrix *rows, right_matrix right, floats *sums,
+                           bool adds, int chain, int lanes) {
     if (TILE_VECTORS == 1 || 2 * lanes > TILE_LANES) {
-        multiply_vectors(tensor, rows, panel, sums, adds, chain, TILE_VECTORS);
+        multiply_subtile(tensor, rows, right, sums, adds, chain, WHOLE_TILE);
         return;
     }
     NO_UNROLL
-    for (int v = 0; v * WIDTH < lanes; v++)
-        multiply_vectors(tensor, rows, panel + v, sums + v, adds, chain, 1);
+    for (int v = 0; v * WIDTH < lanes; v++, right.panel++)
+        multiply_subtile(tensor, rows, right, sums + v, adds, chain, (subtile){TILE_ROWS, 1});
 }
 
 #ifdef BLOCK_DEPTH

@@ -34,6 +34,11 @@ TEST(every_size_around_a_tile) {
     }
 }
 
+TEST(a_last_tile_of_every_height_with_constant_weights) {
+    for (int rows = 1; rows <= 12; rows++)
+        check_every_way(format("matmul a=%dx600 b=600x280 constant=b", rows).chars);
+}
+
 TEST(sums_of_halves_are_made_in_f32) {
     fixture f = fixture_of("matmul a=f16:9x4100 b=4100x20");
     set_values(&f, "a", "1");

@@ -172,7 +172,8 @@ INLINE void add_to_dq(const query_block *queries, const floats *panel, int vecto
         NO_UNROLL
         for (int key = 0; key < keys; key += chain) {
             floats tile[TILE_ROWS * TILE_VECTORS];
-            multiply_chain(CONVERTED, each, panel, key, min(key + chain, keys), tile, vectors);
+            multiply_chain(CONVERTED, each, (right_matrix){panel, panel}, key,
+                           min(key + chain, keys), tile, (subtile){TILE_ROWS, vectors});
             EACH(r, TILE_ROWS) EACH(v, TILE_VECTORS) {
                 if (r < rows && v < vectors)
                     sums[(top + r) * DQ_PITCH + v] += tile[r * TILE_VECTORS + v];

@@ -115,7 +115,13 @@ INLINE index linear_length(const numbering *digits, place wanted, place *step) {
     return length;
 }
 
-#if PANEL == 0
+#if PANEL > 0
+INLINE global const floats *packed_panel(const product *p, const work_split *split, index column,
+                                         index step) {
+    index start = at_panel(p, column, (index)split->panel_pitch).IN_FILTER;
+    return (global const floats *)element_at(p, FILTER, start + step * PANEL);
+}
+#else
 INLINE void pack_steps(const product *p, place corner, range steps, int lanes, floats *panel) {
     place wanted = 0;
     place step;
@@ -240,6 +246,7 @@ ITEM_KERNEL(packed_tiles) {
     start_product(&p, ORIGIN, take_digit(&number, (index)split.matrices), (index)split.panel_pitch);
     index width = (index)split.columns;
     index first_column = take_digit(&number, divide_up(p.columns, width)) * width;
+    index end_column = min(first_column + width, p.columns);
     index first_row = take_digit(&number, (index)split.row_blocks) * (index)split.block_rows;
     strip s = {0,
                {first_row, min(first_row + (index)split.block_rows, p.rows.count)},
@@ -270,17 +277,20 @@ ITEM_KERNEL(packed_tiles) {
             list_places(&p.depth, steps, depth_places);
             unfold(&p, &p.rows, s.rows, depth_places, depth, block);
         }
-        for (index column = first_column; column < min(first_column + width, p.columns);
-             column += TILE_LANES) {
+        for (index column = first_column; column < end_column; column += TILE_LANES) {
             s.corner = at_panel(&p, column, (index)split.panel_pitch);
             s.lanes = (int)min(p.columns - column, (index)TILE_LANES);
             int kept = blocks > 1 ? (int)(column - first_column) / TILE_LANES * PANEL_SUMS : 0;
 #if PANEL > 0
-            global const floats *panel = (global const floats *)element_at(
-                &p, FILTER, s.corner.IN_FILTER + steps.begin * PANEL);
+            global const floats *panel = packed_panel(&p, &split, column, steps.begin);
+            global const floats *next =
+                column + TILE_LANES < end_column || b == blocks - 1
+                    ? packed_panel(&p, &split, column + TILE_LANES, steps.begin)
+                    : packed_panel(&p, &split, first_column, steps.end);
 #else
             floats panel[BLOCK_DEPTH * TILE_VECTORS];
             pack_steps(&p, s.corner, steps, s.lanes, panel);
+            const floats *next = panel;
 #endif
             bool stores_tiles = !RESULT_ALONG_ROWS && b == blocks - 1;
             for (int r = 0; r < rows; r += TILE_ROWS) {
@@ -289,7 +299,8 @@ ITEM_KERNEL(packed_tiles) {
                     prefetch_tile(&p, s, r);
                 left_matrix left[TILE_ROWS];
                 find_rows(&p, s, block, r, steps, left);
-                multiply_lanes(IN_PLACE ? SOURCE : CONVERTED, left, panel, tile, b > 0,
+                multiply_lanes(IN_PLACE ? SOURCE : CONVERTED, left,
+                               as_right_matrix(panel, next, depth, r / TILE_ROWS), tile, b > 0,
                                CHAIN_LENGTH(p.depth.count), s.lanes);
                 if (IS_LONG)
                     carry_tile(totals + kept + r * TILE_VECTORS, tile, b, blocks);

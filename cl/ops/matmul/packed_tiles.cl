@@ -76,6 +76,21 @@ INLINE void pack_rows(cursor top, index k, int depth, floats *panel) {
 }
 #endif
 
+// With constant weights this kernel also takes products of a few rows, where a short last tile is
+// much of the work.
+INLINE void multiply_rows(cursor top, const left_matrix *rows, int count, right_matrix right,
+                          floats *sums, bool adds) {
+    int chain = CHAIN_LENGTH(depth_of(top)) / PER_STEP;
+#if IS_PREPACKED
+    if (count <= 2)
+        multiply_subtile(A, rows, right, sums, adds, chain, (subtile){2, TILE_VECTORS});
+    else if (count <= (TILE_ROWS > 4 ? 4 : 2))
+        multiply_subtile(A, rows, right, sums, adds, chain, (subtile){4, TILE_VECTORS});
+    else
+#endif
+        multiply_lanes(A, rows, right, sums, adds, chain, lanes_at(top));
+}
+
 INLINE void finish_tile(cursor at, int rows, const floats *sums) {
     index end = min(at.column + TILE_LANES, column_count(at));
     for (int r = 0; r < rows; r++) {
@@ -115,8 +130,10 @@ ITEM_KERNEL(packed_tiles) {
             floats *tile = sums + (blocks > 1 ? r * TILE_VECTORS : 0);
             left_matrix rows[TILE_ROWS];
             list_rows(as_left_matrix(A, left, converted, BLOCK_DEPTH / WIDTH), rows);
-            multiply_lanes(A, rows, panel, tile, b > 0, CHAIN_LENGTH(depth_of(top)) / PER_STEP,
-                           lanes_at(top));
+            // A packed copy has the next block, or the next panel, right behind this one.
+            right_matrix right = as_right_matrix(panel, panel + left.depth * TILE_VECTORS,
+                                                 left.depth, r / TILE_ROWS);
+            multiply_rows(top, rows, left.outer, right, tile, b > 0);
             carry_tile(totals + r * TILE_VECTORS, tile, b, blocks);
             if (b == blocks - 1)
                 finish_tile(at, left.outer, tile);
