@@ -68,6 +68,14 @@ INLINE floats from_halves(ushorts stored) {
 INLINE ushorts to_halves(floats value) {
     return as_ushort8(__builtin_ia32_vcvtps2ph256(value, 0));
 }
+
+// As for AVX-512 below, but only of 4-byte elements. AVX's masked store is slow on many processors.
+#define HAS_MASKED_LOAD(size) ((size) == 4)
+INLINE uints load_masked(int size, global const char *at, int lanes, int rest) {
+    ints mask = (ints)(0, 1, 2, 3, 4, 5, 6, 7) < lanes;
+    ints loaded = as_ints(__builtin_ia32_maskloadps256((const void *)(size_t)at, mask));
+    return as_uints(loaded | (~mask & rest));
+}
 #endif
 
 #ifdef AVX512
@@ -86,6 +94,7 @@ INLINE floats rough_rsqrt(floats x) {
 
 // Masked moves of 2- or 4-byte elements, which do not touch the memory of the other lanes. A load
 // gives those lanes `rest`.
+#define HAS_MASKED_LOAD(size) ((size) == 2 || (size) == 4)
 INLINE uints load_masked(int size, global const char *at, int lanes, int rest) {
     ushort mask = (ushort)((1 << lanes) - 1);
     const void *from = (const void *)(size_t)at;

@@ -121,8 +121,8 @@ INLINE void scatter(int size, global char *at, index step, int lanes, bits value
 
 // Like gather and scatter with a step of 1.
 INLINE bits load_partial(int size, global const char *at, int lanes) {
-#ifdef AVX512
-    if (size == 2 || size == 4)
+#ifdef HAS_MASKED_LOAD
+    if (HAS_MASKED_LOAD(size))
         return convert(lane_bits,
                        load_masked(size, at, lanes, (int)load_one(size, at + (lanes - 1) * size)));
 #endif

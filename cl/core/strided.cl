@@ -36,8 +36,8 @@ INLINE floats load_full_vector(int tensor, global const char *start) {
 INLINE floats load_run(int tensor, global const char *start, index step, index count) {
     if (step == 1 && count >= WIDTH)
         return load_full_vector(tensor, start);
-#ifdef AVX512
-    if (is_float(tensor) && step == 1 && count > 0)
+#ifdef HAS_MASKED_LOAD
+    if (HAS_MASKED_LOAD(size_of(tensor)) && is_float(tensor) && step == 1 && count > 0)
         return decode(type_of(tensor),
                       convert(lane_bits, load_masked(size_of(tensor), start, (int)count, 0)));
 #endif

@@ -5,8 +5,6 @@
 typedef ocellus_reduce_args args_type;
 ASSERT_ENDS_WITH(args_type, function);
 
-enum { FUNCTION };
-
 static const char *const words[] = {NULL, "sum", "mean", "sum_of_squares", "min", "max", "argmax"};
 
 // Axes on which x has extent 1 as well are left out.
@@ -43,7 +41,7 @@ static ocellus_status check(const problem *p) {
     int64_t length = 1;
     for (int axis = 0; axis < x->rank; axis++)
         length *= y->shape[axis] == 1 ? x->shape[axis] : 1;
-    int function = (int)p->scalars[FUNCTION];
+    int function = (int)p->scalars[REDUCE_FUNCTION];
     if (length == 0 && function >= OCELLUS_REDUCE_MIN)
         return INVALID("x has shape %s, but there is no %s of nothing",
                        geometry_shape_text(x).chars, words[function]);
@@ -53,7 +51,7 @@ static ocellus_status check(const problem *p) {
 
 static void arrange(problem *p) {
     unsigned axes = reduced_axes(p);
-    layout_rows(p, axes, p->scalars[FUNCTION] == OCELLUS_REDUCE_ARGMAX ? axes : 0);
+    layout_rows(p, axes, p->scalars[REDUCE_FUNCTION] == OCELLUS_REDUCE_ARGMAX ? axes : 0);
 }
 
 extern const kernel_source reduce_source;
@@ -68,9 +66,10 @@ const descriptor reduce_descriptor = {
         },
     .scalars =
         {
-            [FUNCTION] = {FIELD(args_type, function),
-                          SELECTS(words, VALUES_FROM(OCELLUS_REDUCE_SUM, OCELLUS_REDUCE_ARGMAX)),
-                          .macro = "FUNCTION"},
+            [REDUCE_FUNCTION] = {FIELD(args_type, function),
+                                 SELECTS(words,
+                                         VALUES_FROM(OCELLUS_REDUCE_SUM, OCELLUS_REDUCE_ARGMAX)),
+                                 .macro = "FUNCTION"},
         },
     .primary = X,
     .check = check,

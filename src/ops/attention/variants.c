@@ -40,7 +40,7 @@ void split_keys(plan *out, launch *first, int64_t parts, int group_size) {
 enum { BLOCK_KEYS = TILE_PARAMETERS };
 
 static bool suggest_query_tiles(const problem *p, const target *on, int64_t *values) {
-    suggest_register_tile(on, query_count(p), values);
+    suggest_attention_tile(on, query_count(p), values);
     values[BLOCK_KEYS] = 96;
     return true;
 }

@@ -54,7 +54,7 @@ enum { BLOCK_KEYS = TILE_PARAMETERS, BLOCK_QUERIES, ITEMS_PER_CORE };
 
 // Longer blocks of keys read the queries less often, but are harder to spread over the cores.
 static bool suggest_key_blocks(const problem *p, const target *on, int64_t *values) {
-    suggest_register_tile(on, key_count(p), values);
+    suggest_attention_tile(on, key_count(p), values);
     values[BLOCK_KEYS] = key_count(p) * key_head_count(p) / (4 * on->compute_units);
     values[BLOCK_QUERIES] = 96;
     values[ITEMS_PER_CORE] = key_head_count(p) % on->compute_units == 0 ? 1 : 4;

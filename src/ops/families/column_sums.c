@@ -159,8 +159,9 @@ static bool plan_group_per_band(plan *out, const int *values) {
     return true;
 }
 
+// The sums read the rows a second time, which item_per_band does not.
 static bool suggest_lanes(const problem *p, const target *on, int64_t *values) {
-    return lane_per_row.suggest(p, on, values);
+    return suggest_lanes_below(p, on, values, wants_sums(p) ? 8 : 16);
 }
 
 static bool plan_lanes(plan *out, const int *values) {
@@ -205,9 +206,7 @@ static const variant group_per_band = {
     FOR_GPUS,
 };
 static const variant lanes = {
-    "lane_per_row", {&cpu_group_size_parameter, &cpu_width_parameter, &rows_per_item_parameter},
-    suggest_lanes,  plan_lanes,
-    FOR_CPUS,
+    "lane_per_row", LANE_PARAMETERS, suggest_lanes, plan_lanes, FOR_CPUS,
 };
 static const variant interleaved = {
     "interleaved_teams", INTERLEAVED_PARAMETERS, suggest_interleaved, plan_interleaved, FOR_GPUS,

@@ -12,6 +12,12 @@ void suggest_register_tile(const target *on, int64_t lanes, int64_t *values) {
     values[TILE_ROWS] = values[TILE_VECTORS] == most ? 6 : 8;
 }
 
+void suggest_attention_tile(const target *on, int64_t length, int64_t *values) {
+    enum { NARROW = 32, LONG = 512 };
+    bool pads_less = length > NARROW && length < LONG && divide_up(length, NARROW) % 2 == 1;
+    suggest_register_tile(on, pads_less ? NARROW : length, values);
+}
+
 int64_t register_tile_lanes(const int *values) {
     return (int64_t)values[TILE_WIDTH] * values[TILE_VECTORS];
 }

@@ -3,6 +3,8 @@
 #include "cl/families/rows/rows.h"
 #include "ops/families/rows.h"
 
+#include <ocellus/reduction.h>
+
 enum { ITEMS_PER_UNIT = ROW_PER_ITEM };
 
 // The most row tiles that a work-item has totals for.
@@ -41,10 +43,11 @@ static void launch_across(plan *out, const problem *seen, const int *values, int
 }
 
 static bool plan_across_rows(plan *out, const int *values) {
-    int width =
-        (int)smaller(values[ROW_WIDTH], power_of_two_below(out->problem->layout.extent[INNER_ROW]));
-    if (!out->target->is_cpu)
-        width = (int)smaller(width, layout_alignment(out->problem, INNER_ROW));
+    int64_t rows = out->problem->layout.extent[INNER_ROW];
+    int64_t most = out->target->is_cpu ? power_of_two_above(rows)
+                                       : smaller(power_of_two_below(rows),
+                                                 layout_alignment(out->problem, INNER_ROW));
+    int width = (int)smaller(values[ROW_WIDTH], most);
     int span = out->target->is_cpu && values[ROW_GROUP_SIZE] == 1 ? CPU_SPAN : 1;
     launch_across(out, out->problem, values, width, INNER_ROW, span, 1);
     return true;
@@ -71,6 +74,13 @@ static bool plan_along_runs(plan *out, const int *values) {
     return true;
 }
 
+// A short row pays for reducing a vector across its lanes, which is cheap only for a sum of f32.
+static bool suggest_lanes(const problem *p, const target *on, int64_t *values) {
+    bool sums_floats = p->scalars[REDUCE_FUNCTION] < OCELLUS_REDUCE_MIN &&
+                       problem_primary(p)->dtype == OCELLUS_F32;
+    return suggest_lanes_below(p, on, values, sums_floats ? 8 : 16);
+}
+
 static const parameter items_per_unit = PARAMETER("items_per_unit", 1, 4, 16, 256, 1024, 4096);
 
 static const variant across_rows = {
@@ -80,6 +90,8 @@ static const variant across_rows = {
     plan_across_rows,
     FOR_ANY,
 };
+static const variant lanes = {"lane_per_row", LANE_PARAMETERS, suggest_lanes, plan_lane_per_row,
+                              FOR_CPUS};
 static const variant along_runs = {
     "along_runs",
     {&cpu_group_size_parameter, &cpu_width_parameter, &items_per_core_parameter},
@@ -89,6 +101,6 @@ static const variant along_runs = {
 };
 
 const variant *const row_total_variants[] = {
-    &across_rows,   &lane_per_row, &along_runs, &item_per_row,
-    &group_per_row, &split_rows,   &plain_rows, NULL,
+    &across_rows,   &lanes,      &along_runs, &item_per_row,
+    &group_per_row, &split_rows, &plain_rows, NULL,
 };

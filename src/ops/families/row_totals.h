@@ -4,4 +4,7 @@
 
 #include "runtime/problem/descriptor.h"
 
+// The scalar that holds an ocellus_reduce_function.
+enum { REDUCE_FUNCTION };
+
 extern const variant *const row_total_variants[];

@@ -124,18 +124,21 @@ bool plan_keep_terms(plan *out, const int *values) {
            room * values[ROW_GROUP_SIZE] <= MOST_KEPT;
 }
 
-// For rows too short to fill a vector, and for rows that lie side by side, as channels do in NCHW.
-static bool suggest_lane_per_row(const problem *p, const target *on, int64_t *values) {
+bool suggest_lanes_below(const problem *p, const target *on, int64_t *values, int64_t columns) {
     const layout *space = &p->layout;
     values[ROW_GROUP_SIZE] = 1;
     values[ROW_WIDTH] = on->vector_width;
     values[ROW_PER_ITEM] = suggest_per_item(on, space->rows, space->columns);
     bool side_by_side = layout_spacing(space, p->op->primary, INNER_ROW) == DENSE;
-    return space->extent[INNER_ROW] >= on->vector_width && (space->columns < 16 || side_by_side) &&
-           !needs_splitting(p, on);
+    return space->extent[INNER_ROW] >= on->vector_width &&
+           (space->columns < columns || side_by_side) && !needs_splitting(p, on);
 }
 
-static bool plan_lane_per_row(plan *out, const int *values) {
+static bool suggest_lane_per_row(const problem *p, const target *on, int64_t *values) {
+    return suggest_lanes_below(p, on, values, 16);
+}
+
+bool plan_lane_per_row(plan *out, const int *values) {
     enum { MOST_HELD = 32 };
     bool holds = out->problem->layout.columns <= MOST_HELD;
     launch *step = launch_lone_items(out, "lane_per_row", values[ROW_GROUP_SIZE], values[ROW_WIDTH],
@@ -282,11 +285,7 @@ const variant pipeline_rows = {
     "pipeline_rows", LONE_ROW_PARAMETERS, suggest_pipeline_rows, plan_pipeline_rows, FOR_CPUS,
 };
 const variant lane_per_row = {
-    "lane_per_row",
-    {&cpu_group_size_parameter, &cpu_width_parameter, &rows_per_item_parameter},
-    suggest_lane_per_row,
-    plan_lane_per_row,
-    FOR_CPUS,
+    "lane_per_row", LANE_PARAMETERS, suggest_lane_per_row, plan_lane_per_row, FOR_CPUS,
 };
 const variant group_per_row = {
     "group_per_row",

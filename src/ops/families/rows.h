@@ -27,6 +27,14 @@ extern const parameter rows_per_item_parameter, vectors_per_item_parameter, part
 #define INTERLEAVED_PARAMETERS                                                                     \
     { &gpu_group_size_parameter, &interleaved_width_parameter, &team_size_parameter }
 
+#define LANE_PARAMETERS                                                                            \
+    { &cpu_group_size_parameter, &cpu_width_parameter, &rows_per_item_parameter }
+
+// Suggests values for lane_per_row. It is a good guess for rows of fewer than `columns`, and for
+// rows that lie side by side, as channels do in NCHW.
+bool suggest_lanes_below(const problem *p, const target *on, int64_t *values, int64_t columns);
+bool plan_lane_per_row(plan *out, const int *values);
+
 // The widest vector, up to `most` lanes, that a lone work-item can use along a row.
 int lone_width(const problem *p, int most);
 
