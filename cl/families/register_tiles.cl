@@ -58,7 +58,7 @@ INLINE int pack_by_squares(int tensor, submatrix from, floats *panel) {
 // Packs a submatrix as TILE_VECTORS vectors for each step of the depth. Lanes beyond the submatrix
 // get zeros or copies of other lanes.
 INLINE void pack_panel(int tensor, submatrix from, floats *panel) {
-    enum { ROWS_AHEAD = 8 };
+    enum { ROWS_AHEAD = 32 };
     bool is_across = from.depth_step == 1 && from.outer_step != 0;
     for (int k = is_across ? pack_by_squares(tensor, from, panel) : 0; k < from.depth; k++) {
         global const char *row = ahead(from.start, tensor, k * from.depth_step);

@@ -31,13 +31,15 @@ INLINE void store_place(entry *to, place at) {
 // Whole vectors have a loop of their own, which so stays as short as a copy's.
 INLINE void unfold_channels(const product *p, place run, const entry *line, place step, int count,
                             float *to) {
+    enum { PIXELS_AHEAD = 32 };
     index stride = known_step(SOURCE, step.IN_SOURCE);
     global const char *start = element_at(p, SOURCE, run.IN_SOURCE + line->in[SOURCE]);
     int whole = count / WIDTH * WIDTH;
     NO_UNROLL
     for (int i = 0; i < whole; i += WIDTH) {
         if (!ALONG_DEPTH) // The weight gradient reads a part of each pixel, and only once.
-            prefetch_line(ahead(start, SOURCE, i * stride + 8 * p->depth.step[0].IN_SOURCE));
+            prefetch_line(
+                ahead(start, SOURCE, i * stride + PIXELS_AHEAD * p->depth.step[0].IN_SOURCE));
         store_vector(private, float, to + i,
                      load_run(SOURCE, ahead(start, SOURCE, i * stride), stride, WIDTH));
     }
@@ -218,6 +220,23 @@ INLINE void prefetch_tile(const product *p, strip s, int first) {
     }
 }
 
+// A tile's rows lie a pixel apart, which a CPU's prefetcher does not follow. So this asks for the
+// channels that a later tile will read in place, or that the next block will unfold last.
+INLINE void prefetch_source(const product *p, strip s, int first, range steps) {
+#if ALONG_DEPTH && ALONG_FLAT
+    enum { TILES_AHEAD = 4 };
+    index rows_ahead = IN_PLACE ? TILES_AHEAD * TILE_ROWS : s.rows.end - s.rows.begin;
+    index last_tap = p->depth.count - p->depth.run;
+    index shift = p->origin.IN_SOURCE + rows_ahead * p->rows.step[0].IN_SOURCE - last_tap;
+    EACH(d, AXES) shift += (p->depth.extent[d + 1] - 1) * p->depth.step[d + 1].IN_SOURCE;
+    NO_UNROLL
+    for (index k = max(steps.begin, last_tap); k < steps.end; k += 16)
+        EACH(r, TILE_ROWS) {
+            prefetch_line(element_at(p, SOURCE, s.row_places[first + r].in[SOURCE] + shift + k));
+        }
+#endif
+}
+
 // The rows of the tile that starts at `first`, over these steps of the depth.
 INLINE void find_rows(const product *p, strip s, const float *block, int first, range steps,
                       left_matrix *rows) {
@@ -297,6 +316,8 @@ ITEM_KERNEL(packed_tiles) {
                 floats *tile = sums + kept + r * TILE_VECTORS;
                 if (stores_tiles)
                     prefetch_tile(&p, s, r);
+                if (column == first_column)
+                    prefetch_source(&p, s, r, steps);
                 left_matrix left[TILE_ROWS];
                 find_rows(&p, s, block, r, steps, left);
                 multiply_lanes(IN_PLACE ? SOURCE : CONVERTED, left,

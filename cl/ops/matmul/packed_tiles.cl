@@ -76,6 +76,16 @@ INLINE void pack_rows(cursor top, index k, int depth, floats *panel) {
 }
 #endif
 
+// A narrow product waits for a, whose short rows a CPU's prefetcher does not follow.
+enum { FEW_PANELS = 4, TILES_AHEAD = 4 };
+
+INLINE void prefetch_later_rows(cursor at, index k, int depth) {
+    NO_UNROLL
+    for (int i = 0; i < depth; i += 64 / size_of(A))
+        EACH(r, TILE_ROWS)
+        prefetch_line(at_depth(below(at, TILES_AHEAD * TILE_ROWS + r), A, k + i));
+}
+
 // With constant weights this kernel also takes products of a few rows, where a short last tile is
 // much of the work.
 INLINE void multiply_rows(cursor top, const left_matrix *rows, int count, right_matrix right,
@@ -127,6 +137,8 @@ ITEM_KERNEL(packed_tiles) {
             submatrix left = {at_depth(at, A, k), stride_of(at, A, INNER_ROW) / PER_STEP,
                               stride_of(at, A, DEPTH_SLOT), min(mine.rows - r, TILE_ROWS),
                               depth / PER_STEP};
+            if (panels <= FEW_PANELS && left.depth_step == 1)
+                prefetch_later_rows(at, k, depth);
             floats *tile = sums + (blocks > 1 ? r * TILE_VECTORS : 0);
             left_matrix rows[TILE_ROWS];
             list_rows(as_left_matrix(A, left, converted, BLOCK_DEPTH / WIDTH), rows);
