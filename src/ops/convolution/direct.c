@@ -125,7 +125,7 @@ static void suggest_gpu_tile(const problem *p, const direct_product *d, int64_t 
 }
 
 static bool suggest_direct(const problem *p, const target *on, int64_t *values) {
-    enum { FEW_CHANNELS = 4 };
+    enum { FEW_CHANNELS = 4, FEW_COLUMNS = 64 };
     direct_product d = direct_product_of(p);
     bool is_gradient = d.of.kind == WEIGHT_GRADIENT;
     values[GROUP_SIZE] = on->is_cpu ? 1 : smaller(on->max_group_size, 128);
@@ -139,8 +139,14 @@ static bool suggest_direct(const problem *p, const target *on, int64_t *values) 
         values[SUM_ROWS] = shifting_of(p, &d, values[WIDTH]).taps > 0 ? d.of.rows[0] : 3;
     if (d.of.rows[d.lanes_along == ROW_LANES] == 1)
         values[SUM_ROWS] = 1;
-    return d.of.is_depthwise ||
-           (d.channels <= FEW_CHANNELS && !is_gradient && d.lanes_along == COLUMN_LANES);
+    if (d.of.is_depthwise || d.channels > FEW_CHANNELS || d.lanes_along != COLUMN_LANES)
+        return d.of.is_depthwise;
+    // A first layer's weight gradient pays on a CPU whose registers hold a row of the window.
+    bool holds_taps = is_gradient && on->is_cpu && d.of.columns <= FEW_COLUMNS &&
+                      d.of.rows[0] <= (on->vector_width == 16 ? 7 : 3);
+    if (holds_taps)
+        values[SUM_ROWS] = d.of.rows[0];
+    return !is_gradient || holds_taps;
 }
 
 // Cuts a digit of `extent` into about `wanted` parts, and returns the extent of the largest.

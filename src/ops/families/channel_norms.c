@@ -309,9 +309,10 @@ static bool suggest_split_channels(const problem *p, const target *on, int64_t *
 }
 
 // One launch is best if it fills the device, or if the problem is too small for that to matter. On
-// a CPU, a span across the channels must also be wide enough for the prefetcher.
+// a CPU, a span across the channels must also be wide enough for the prefetcher, unless the problem
+// is in the cache.
 static bool suggest_whole_channels(const problem *p, const target *on, int64_t *values) {
-    enum { FEW_ELEMENTS = 131072, WIDE_SPAN = 256, FEW_STEPS = 16 };
+    enum { FEW_ELEMENTS = 131072, WIDE_SPAN = 256, TWO_LINES = 32, FEW_STEPS = 16 };
     suggest_split_channels(p, on, values);
     if (p->layout.rows == 0 || p->layout.columns == 0)
         return true;
@@ -326,7 +327,10 @@ static bool suggest_whole_channels(const problem *p, const target *on, int64_t *
     if (on->is_cpu) {
         bool is_wide =
             cut.slot == INNER_COLUMN || split.span >= smaller(channel_count(p), WIDE_SPAN);
-        return (fills_device && is_wide) || p->layout.rows * p->layout.columns <= FEW_ELEMENTS;
+        bool is_cached = 4 * problem_traffic(p) <= (double)on->cache_bytes &&
+                         split.span >= TWO_LINES && image_count(p) * split.spans >= core_count(on);
+        return (fills_device && is_wide) || is_cached ||
+               p->layout.rows * p->layout.columns <= FEW_ELEMENTS;
     }
     int64_t turns = divide_up(split.span, turn_channels(&cut));
     return fills_device || turns * larger(cut.steps / cut.team, LEAST_STEPS) <= FEW_STEPS;

@@ -248,7 +248,8 @@ enum { WIDTH, HELD, GROUP_SIZE, ITEMS_PER_CORE = GROUP_SIZE, STREAMING, PREFETCH
 static void suggest_for_cpu(const problem *p, const target *on, int64_t *values) {
     values[WIDTH] = on->vector_width;
     values[ITEMS_PER_CORE] = 4;
-    values[STREAMING] = values[PREFETCH] = suggest_streaming(p, on);
+    values[STREAMING] = suggest_streaming(p, on);
+    values[PREFETCH] = problem_traffic(p) > (double)on->cache_bytes / 4;
 }
 
 // The entries of a table of taps on a CPU's stack.
@@ -357,7 +358,6 @@ static int64_t fit_strip(const pass *s, int width, int64_t most, int64_t line_le
 static bool suggest_item_per_strip(const problem *p, const target *on, int64_t *values) {
     suggest_for_cpu(p, on, values);
     values[HELD] = 4;
-    values[PREFETCH] = problem_traffic(p) > (double)on->cache_bytes / 4;
     // Narrower vectors would leave a cache line of each held channel half written, which stalls.
     values[STREAMING] &= on->vector_width * dtype_size(problem_primary(p)->dtype) >= 64;
     return prefers_width(p);
