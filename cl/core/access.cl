@@ -16,7 +16,7 @@
 // The columns in one vector.
 enum { STEP = LANES_ARE_ROWS ? 1 : WIDTH };
 
-#if !defined(AVX512) && !defined(F16C)
+#if !defined(AVX512) && !defined(F16C) && !defined(SCALAR_F16C)
 // vload_half and vstore_half need a pointer, so the halves pass through a variable. It has a vector
 // type because compilers let those alias anything.
 #if WIDTH == 1

@@ -78,6 +78,17 @@ INLINE uints load_masked(int size, global const char *at, int lanes, int rest) {
 }
 #endif
 
+#if WIDTH == 1 && defined(__F16C__) && __has_builtin(__builtin_ia32_vcvtph2ps)
+#define SCALAR_F16C
+INLINE floats from_halves(ushorts stored) {
+    return as_float4(__builtin_ia32_vcvtph2ps(as_short8((ushort8)(stored)))).s0;
+}
+
+INLINE ushorts to_halves(floats value) {
+    return as_ushort8(__builtin_ia32_vcvtps2ph((float4)(value), 0)).s0;
+}
+#endif
+
 #ifdef AVX512
 INLINE floats from_halves(ushorts stored) {
     return opaque(__builtin_ia32_vcvtph2ps512_mask(as_short16(stored), (floats)(0), 0xFFFF, 4));

@@ -41,13 +41,18 @@ INLINE void add_to(running_sum *sum, sums term) {
 
 // Gives each lane the sum up to it along the row, in log2(STEP) steps.
 INLINE sums scan_lanes(sums lanes) {
+    lane_sum zero = 0;
+#ifdef AVX512
+    // With known zeros, LLVM would move the lanes by vexpandps, which is slow.
+    zero = (lane_sum)opaque((floats)(0)).s0;
+#endif
     UNROLL
     for (int by = 1; by < STEP; by *= 2) {
         lane_sum each[WIDTH];
         lane_sum moved[WIDTH];
         store_vector(private, lane_sum, each, lanes);
         EACH(lane, WIDTH) {
-            moved[lane] = lane < by ? 0 : each[(lane - by) & (WIDTH - 1)];
+            moved[lane] = lane < by ? zero : each[(lane - by) & (WIDTH - 1)];
         }
         lanes += load_vector(private, lane_sum, moved);
     }

@@ -73,6 +73,15 @@ INLINE void copy_vector(cursor row, index first) {
 }
 
 #ifdef KERNEL_item_per_band
+// Heads may lie far apart, as more streams than a CPU's prefetcher follows.
+INLINE void prefetch_vectors(cursor row, index column) {
+    enum { BYTES = 512 };
+    EACH(v, 2) {
+        prefetch_line(address(at_column(row, column + v * WIDTH), X) + BYTES);
+        prefetch_line(address(at_column(row, column + v * WIDTH), Y) + BYTES);
+    }
+}
+
 // For CPUs. A work-item keeps the sines for a whole head of the usual size, so that it reads and
 // writes the band's rows in the order of their memory.
 INLINE void rotate_band(band heads, index copied) {
@@ -84,8 +93,10 @@ INLINE void rotate_band(band heads, index copied) {
         for (int i = 0; i < count; i++)
             held[i] = scaled_rotation(heads.top, first + i * WIDTH);
         for (int row = 0; row < heads.rows; row++)
-            for (int i = 0; i < count; i++)
+            for (int i = 0; i < count; i++) {
+                prefetch_vectors(below(heads.top, row), 2 * (first + i * WIDTH));
                 rotate_vector(below(heads.top, row), first + i * WIDTH, held[i]);
+            }
     }
     for (int row = 0; row < heads.rows; row++)
         for (index first = 0; first < copied; first += WIDTH)

@@ -125,7 +125,7 @@ static bool suggest_stream_weights(const problem *p, const target *on, int64_t *
     values[STREAM_WIDTH] = on->vector_width;
     values[STREAM_ITEMS] = 2;
     values[STREAM_PREFETCH] = 1;
-    values[STREAM_COLUMNS] = product_height(p) > SLICE_ROWS ? 512 : 4096;
+    values[STREAM_COLUMNS] = product_height(p) > SLICE_ROWS ? 512 : 1024;
     // Kept panels are faster even for one row, if there are enough of them for all cores.
     if (can_keep_panels(p) && p->tensors[B].dtype == OCELLUS_F32)
         return product_height(p) <= SLICE_ROWS && p->layout.columns < 128 * on->compute_units;
