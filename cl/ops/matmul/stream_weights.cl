@@ -16,9 +16,11 @@ INLINE cursor row_of_band(band b, int r) {
 #if ROWS <= 4
 #define RUNS 4
 #define EACH_RUN UNROLL
+#define FACTOR(row, run) ((run)*ROWS + (row))
 #else
 #define RUNS 16
 #define EACH_RUN _Pragma("unroll 2")
+#define FACTOR(row, run) ((row)*RUNS + (run))
 #endif
 
 // The rows are a constant once these functions are inlined, and at most ROWS.
@@ -39,7 +41,7 @@ INLINE void add_vectors(cursor at, global const char *start, index count, int ru
         if (PREFETCH)
             prefetch_line(start + (i + RUNS) * step);
         floats weights = load_run(B, start + i * step, lane_step(at, B), count);
-        EACH_ROW(r, rows) added[r] += factors[i * rows + r] * weights;
+        EACH_ROW(r, rows) added[r] += factors[FACTOR(r, i)] * weights;
     }
     EACH_ROW(r, rows) sums[r] = added[r];
 }
@@ -50,7 +52,7 @@ INLINE void add_runs(band mine, int rows, range columns, index k, int runs, floa
     float factors[RUNS * ROWS];
     EACH_ROW(r, rows) {
         for (int i = 0; i < runs; i++)
-            factors[i * rows + r] = load_scalar(A, at_depth(row_of_band(mine, r), A, k + i), 0);
+            factors[FACTOR(r, i)] = load_scalar(A, at_depth(row_of_band(mine, r), A, k + i), 0);
     }
     global const char *start = at_depth(at, B, k);
     index left = columns.end - columns.begin;

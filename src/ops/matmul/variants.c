@@ -129,8 +129,7 @@ static bool suggest_stream_weights(const problem *p, const target *on, int64_t *
     // Kept panels are faster even for one row, if there are enough of them for all cores.
     if (can_keep_panels(p) && p->tensors[B].dtype == OCELLUS_F32)
         return product_height(p) <= SLICE_ROWS && p->layout.columns < 128 * on->compute_units;
-    // AVX has 16 registers, too few for the sums of the tallest band.
-    return product_height(p) <= (on->vector_width == 8 ? 12 : FEW_ROWS);
+    return product_height(p) <= FEW_ROWS;
 }
 
 static bool plan_stream_weights(plan *out, const int *values) {
