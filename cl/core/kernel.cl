@@ -126,10 +126,23 @@ typedef struct {
 
 // Within a kernel: the cursor at row 0 and column 0. No kernel can touch a buffer without it, so an
 // idle launch ends here. That takes an extension of Clang's, which is PoCL's compiler.
+//
+// PoCL 7.1 puts barriers into loops that all work-items are sure to reach, and in a group of one it
+// may then run the code after them twice. So the empty assembly hides that they all pass this test,
+// and such a group does without barriers of its own.
 #ifdef CAN_IDLE
+#undef barrier
+#define barrier(fence) ((void)0)
+#ifdef __SPIR__
+#define HIDE(value) ((void)0)
+#else
+#define HIDE(value) __asm__("" : "+r"(value))
+#endif
 #define ORIGIN                                                                                     \
     __extension__({                                                                                \
-        if (offsets.of[TENSOR_COUNT] == IDLE_OFFSET)                                               \
+        int is_idle = offsets.of[TENSOR_COUNT] == IDLE_OFFSET;                                     \
+        HIDE(is_idle);                                                                             \
+        if (is_idle)                                                                               \
             return;                                                                                \
         FIRST_CURSOR;                                                                              \
     })

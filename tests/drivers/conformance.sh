@@ -73,6 +73,8 @@ esac
 if [[ ${TEST_SHARE-} != all ]]; then
     mapfile -t operators < <(sed -n 's/^OPERATOR(\(.*\))$/\1/p' "$(dirname "$0")/../../src/ops/list.def" |
         awk "NR % $turns == $((16#${TEST_SHARE:-0} % turns))")
+    # A scatter that adds shows whether PoCL runs a part of a kernel twice.
+    [[ $driver != pocl-cpu ]] || operators+=(scatter)
     set -- "$@" "${operators[@]}"
 fi
 

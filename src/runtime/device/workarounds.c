@@ -21,6 +21,7 @@
 //               work-items take. So such a body ends with another barrier.
 //   PoCL 3.1    may abort if a binary is taken while its kernel runs: see jit.h.
 //   PoCL 3.1    acts on `#pragma unroll` before it inlines: see UNROLL in kernel.cl.
+//   PoCL 7.1    may run a part of a kernel twice in a work-group of one: see ORIGIN in kernel.cl.
 //
 // The others are in this table. A fault is assumed in every version after the last that was seen
 // without it, and before the first that was seen cured.
