@@ -92,7 +92,8 @@ TEST_LOOP(no_kernel_of_any_variant_is_reported, CATALOG_SIZE) {
     if (!has_turn(_i, 8)) // All operators would take a quarter of an hour.
         return;
     // It miscomputes what the optimizer makes of these samplers' lane masks.
-    if (catalog[_i].op->source && strstr(catalog[_i].op->source->code, "draw_gamma"))
+    if (strcmp(catalog[_i].op->name, "dropout") == 0 ||
+        (catalog[_i].op->source && strstr(catalog[_i].op->source->code, "draw_gamma")))
         setenv("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable", 1);
     context()->target.max_group_size = 64;
     for (const char *const *line = catalog[_i].cases->checks; *line; line++)
