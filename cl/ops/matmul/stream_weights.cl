@@ -12,7 +12,7 @@ INLINE cursor row_of_band(band b, int r) {
 #ifdef KERNEL_stream_weights_by_rows
 // The factors are the elements of a that multiply the runs. With few ROWS they stay in registers.
 // With more they cannot, and the kernel takes more runs at once, so that it loads and stores its
-// sums less often.
+// sums less often. FACTOR is a factor's place in their array, in the order that measured faster.
 #if ROWS <= 4
 #define RUNS 4
 #define EACH_RUN UNROLL

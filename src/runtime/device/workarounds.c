@@ -51,6 +51,7 @@ static const struct {
     // Half of the compiling waits for a kernel's first launch, and taking its binary does that half
     // once more. So a kernel that is built ahead gets an idle launch, and binaries are saved only
     // when the context is destroyed. The driver's own cache serves until then. Seen in PoCL 3.1.
+    // The test for an idle launch also keeps PoCL 7.1 from running code twice, so it must stay.
     [LATE_MACHINE_CODE] = {"Portable Computing Language", "", 0, INT64_MAX},
 
     // A process compiles one program at a time, so more threads gain nothing. More processes do,
