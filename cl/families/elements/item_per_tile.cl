@@ -47,23 +47,24 @@ INLINE void store_square(cursor corner, int rows, floats *square) {
     }
 }
 
-// Prefetches one cache line of each tensor in the square to the right.
-INLINE void prefetch_next_square(cursor corner, int line) {
-    prefetch_to_l2(address(at_column(corner, corner.column + WIDTH + line), TRANSPOSED));
+// Prefetches one cache line of each tensor in a square.
+INLINE void prefetch_square(cursor corner, int line) {
+    prefetch_to_l2(transposed_column(corner, line));
     UNROLL
     for (int t = 0; t < TENSOR_COUNT; t++)
         if (!(t == MAIN_OUTPUT ? STREAMING : 0) && spacing_of(t) == DENSE && has(corner, t))
-            prefetch_to_l2(address(at_column(below(corner, line), corner.column + WIDTH), t));
+            prefetch_to_l2(address(below(corner, line), t));
 }
 
-INLINE void apply_square(cursor corner, int rows) {
+// Meanwhile it prefetches the square at `later`.
+INLINE void apply_square(cursor corner, int rows, cursor later) {
     floats square[WIDTH];
     if (!IS_WRITTEN)
         load_square(corner, rows, square);
     EACH_LINE(r, rows) {
         cursor at = below(corner, r);
         at.staged = square + r;
-        prefetch_next_square(corner, r);
+        prefetch_square(later, r);
         apply(at);
     }
     if (IS_WRITTEN)
@@ -83,22 +84,36 @@ KERNEL(item_per_square) {
                     (int)get_local_id(0) % SQUARES_ACROSS) *
                    WIDTH;
     if (r < mine.rows && column < column_count(origin))
-        apply_square(at_vector(below(mine.top, r), column), min(mine.rows - r, WIDTH));
+        apply_square(at_vector(below(mine.top, r), column), min(mine.rows - r, WIDTH), origin);
 }
 #else
-// For CPUs. A work-item takes a tile of `tile_side` rows and columns, whose pages fit the TLB.
+// The square that a work-item prefetches: two below, or else the one to the right. After the last
+// column, that is the first of the next band.
+INLINE cursor later_square(cursor corner, bool goes_across, int band_rows) {
+    if (goes_across)
+        return below(corner, 2 * WIDTH);
+    bool is_last = corner.column + WIDTH >= column_count(corner);
+    return at_vector(below(corner, is_last ? band_rows : 0), is_last ? 0 : corner.column + WIDTH);
+}
+
+// For CPUs. A work-item takes a tile of `tile_side` rows and columns, whose pages fit the TLB. It
+// goes down each column of squares in turn. But where long rows are not whole vectors, neighbouring
+// squares share cache lines, so it goes across.
 ITEM_KERNEL(item_per_tile) {
     cursor origin = ORIGIN;
     index across = divide_up(column_count(origin), (index)split.tile_side);
     index number = item / across;
     band mine = band_at(origin, number, (index)split.tile_side);
     index first = (item - number * across) * (index)split.tile_side;
-    index end = min(first + (index)split.tile_side, column_count(origin));
-    for (index column = first; column < end; column += WIDTH) {
-        for (int r = 0; r < mine.rows; r += WIDTH) {
-            cursor corner = at_vector(below(mine.top, r), column);
+    int columns = (int)min(column_count(origin) - first, (index)split.tile_side);
+    bool goes_across = column_count(origin) % WIDTH != 0 && column_count(origin) > 3 * WIDTH;
+    for (int outer = 0; outer < (goes_across ? mine.rows : columns); outer += WIDTH) {
+        for (int inner = 0; inner < (goes_across ? columns : mine.rows); inner += WIDTH) {
+            int r = goes_across ? outer : inner;
+            cursor corner = at_vector(below(mine.top, r), first + (goes_across ? inner : outer));
             corner.streaming = STREAMING;
-            apply_square(corner, min(mine.rows - r, WIDTH));
+            apply_square(corner, min(mine.rows - r, WIDTH),
+                         later_square(corner, goes_across, mine.rows));
         }
     }
 }

@@ -27,20 +27,29 @@ INLINE floats result(cursor at, element e, summary row) {
 #define STREAMS 8
 #define COLUMNS_AT_ONCE STREAMS
 
-INLINE pair reduce_columns(cursor at, index column, index end) {
-    summary none = begin_row(at);
+INLINE pair reduce_streams(cursor at, index column, int lanes) {
+    enum { LEAST_BYTES_AHEAD = 2048 };
+    long ahead = max(STREAMS * byte_stride_of(at, 0, INNER_COLUMN), (long)LEAST_BYTES_AHEAD);
     pair block = identity_of(REDUCTION(0));
-    if (spacing_of(0) == DENSE && column + STREAMS <= end && at.lanes == WIDTH) {
-        at.lanes = WIDTH;
-        UNROLL
-        for (int i = 0; i < STREAMS; i++) {
-            prefetch_line(address(at_column(at, min(column + i + STREAMS, end - 1)), 0));
-            block = combine(REDUCTION(0), block, terms_at(0, at, column + i, none));
-        }
-        return block;
+    at.lanes = lanes;
+    EACH(i, STREAMS) {
+        prefetch_line(address(at_column(at, column + i), 0) + ahead);
+        block = combine(REDUCTION(0), block, terms_at(0, at, column + i, begin_row(at)));
     }
+    return block;
+}
+
+// Full vectors have a loop of their own, which so tests nothing. A CPU has one for partial vectors
+// too, since with few rows those are much of the work.
+INLINE pair reduce_columns(cursor at, index column, index end) {
+    bool has_all_streams = spacing_of(0) == DENSE && column + STREAMS <= end;
+    if (has_all_streams && at.lanes == WIDTH)
+        return reduce_streams(at, column, WIDTH);
+    if (has_all_streams && FOR_CPU)
+        return reduce_streams(at, column, at.lanes);
+    pair block = identity_of(REDUCTION(0));
     for (end = min(end, column + STREAMS); column < end; column++)
-        block = combine(REDUCTION(0), block, terms_at(0, at, column, none));
+        block = combine(REDUCTION(0), block, terms_at(0, at, column, begin_row(at)));
     return block;
 }
 #else

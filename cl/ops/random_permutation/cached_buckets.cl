@@ -60,16 +60,16 @@ INLINE void sort_roughly(global const ulong *records, uint count, int bits, uint
         order[starts[records[i] >> (64 - bits)]++] = ((uint)(records[i] >> 32) & ~number_mask) | i;
 }
 
-// Swaps neighbours that are out of order, with no branch to mispredict. A few passes of this leave
-// little for the insertion sort to do.
-INLINE void sweep(global uint *order, uint count) {
-    uint carried = order[0];
-    for (uint i = 1; i < count; i++) {
-        uint next = order[i];
-        order[i - 1] = next < carried ? next : carried;
-        carried = next < carried ? carried : next;
+// A pass of odd-even transposition sort: puts each pair in order, from `first` on and as far as
+// whole vectors reach. It has no branch to mispredict, and a few passes leave little for the
+// insertion sort to do.
+INLINE void order_pairs(global uint *order, uint first, uint count) {
+    for (uint i = first; i + WIDTH <= count; i += WIDTH) {
+        uints own = load_vector(global, uint, order + i);
+        uints other = own.s1032547698badcfe;
+        store_vector(global, uint, order + i,
+                     ((own < other) == (lane_numbers() % 2 == 0)) ? own : other);
     }
-    order[count - 1] = carried;
 }
 
 INLINE void sort_exactly(cursor origin, sorter s, global const ulong *records, uint count,
@@ -106,8 +106,8 @@ KERNEL(cached_buckets_sort) {
         // The mask is wide enough that no bit of a record's row number is taken for its key.
         uint number_mask = UINT_MAX >> min(clz(count), (uint)(32 - s.bucket_bits));
         sort_roughly(records, count, bits, number_mask, starts, order);
-        for (int pass = 0; pass < 3; pass++)
-            sweep(order, count);
+        for (uint pass = 0; pass < 5; pass++)
+            order_pairs(order, pass % 2, count);
         sort_exactly(origin, s, records, count, number_mask, order);
         for (uint i = 0; i < count; i++)
             emit(origin, begin + i, row_of(s, records[order[i] & number_mask]));

@@ -3,6 +3,7 @@
 #include "cl/families/rows/rows.h"
 #include "ops/families/rows.h"
 
+#include <limits.h>
 #include <ocellus/reduction.h>
 
 enum { ITEMS_PER_UNIT = ROW_PER_ITEM };
@@ -44,7 +45,8 @@ static void launch_across(plan *out, const problem *seen, const int *values, int
 
 static bool plan_across_rows(plan *out, const int *values) {
     int64_t rows = out->problem->layout.extent[INNER_ROW];
-    int64_t most = out->target->is_cpu ? power_of_two_above(rows)
+    // Only a CPU's widest vectors have masked loads.
+    int64_t most = out->target->is_cpu ? (rows == power_of_two_below(rows) ? rows : INT_MAX)
                                        : smaller(power_of_two_below(rows),
                                                  layout_alignment(out->problem, INNER_ROW));
     int width = (int)smaller(values[ROW_WIDTH], most);

@@ -73,7 +73,7 @@ static bool plan_cached(plan *out, const int *values) {
     launch_sorting(out, sort, "cached_buckets_count", chunks, group_size, 16);
     launch_prefix_sums(out, sort, 1);
     launch_sorting(out, sort, "cached_buckets_deal", chunks, group_size, 16);
-    launch_sorting(out, sort, "cached_buckets_sort", chunks, group_size, 1);
+    launch_sorting(out, sort, "cached_buckets_sort", chunks, group_size, 16);
     need_scratch(out, sort, rows + (chunks << log2_below(rows >> bits)));
     return true;
 }
