@@ -68,7 +68,7 @@ choice checker_choice_of_call(checker *c, const problem *p, const choice *planne
     if (problem_has_work(p) && load(c, p) == DONE &&
         worker_ask(c->worker, json_pack("{s:s}", "action", "choose"), c->trial_limit, &reply) ==
             DONE)
-        choice_parse(p->op, choice_entry_string(reply, "choice"), &taken);
+        choice_parse(p->op, string_at(reply, "choice"), &taken);
     json_decref(reply);
     return taken;
 }

@@ -1,4 +1,4 @@
-// The programs of a plan as files of OpenCL C, for `explain --source`.
+// The programs of a plan as files of OpenCL C, for `explain --write-source`.
 #pragma once
 
 #include "runtime/plan/launch.h"

@@ -70,7 +70,8 @@ void table_end(table *out) {
     json_decref(out->document);
 }
 
-json_t *row_of_failure(const problem *p, ocellus_status status) {
+// A row for a problem that could not be run, with the last error as its note.
+static json_t *row_of_failure(const problem *p, ocellus_status status) {
     json_t *note = json_ascii(ocellus_last_error());
     return json_pack("{s:s, s:s, s:o}", "problem", problem_text(p).chars, "result",
                      status == OCELLUS_UNSUPPORTED ? "skipped" : "failed", "note", note);

@@ -36,9 +36,6 @@ void table_row(table *out, json_t *row);
 
 void table_end(table *out);
 
-// A row for a problem that could not be run, with the last error as its note.
-json_t *row_of_failure(const problem *p, ocellus_status status);
-
 typedef ocellus_status row_maker(ocellus_context *ctx, const problem *p, json_t **row);
 
 // Prints a row for each of the request's problems. It fails if one failed, or all were skipped. If

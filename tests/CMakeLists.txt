@@ -43,12 +43,13 @@ endforeach()
 target_link_options(test_device_limits PRIVATE
   LINKER:--wrap=clGetKernelWorkGroupInfo,--wrap=clGetDeviceInfo)
 
+target_link_libraries(test_threads PRIVATE ocellus_inner_tuner)
 target_link_options(test_architectures PRIVATE LINKER:--wrap=clGetDeviceInfo)
 target_link_libraries(test_clblast PRIVATE PkgConfig::CLBLAST)
 
 target_sources(test_each_call PRIVATE faults/interposer/interposer.c)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS faults/interposer/interposer.c)
-target_link_libraries(test_each_call PRIVATE PkgConfig::CLBLAST)
+target_link_libraries(test_each_call PRIVATE PkgConfig::CLBLAST ocellus_inner_tuner)
 file(STRINGS faults/interposer/interposer.c wrapped REGEX "^WRAP")
 list(TRANSFORM wrapped REPLACE "^[A-Z_]+\\(([A-Za-z_]+),.*" "LINKER:--wrap=\\1")
 target_link_options(test_each_call PRIVATE ${wrapped}

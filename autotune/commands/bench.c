@@ -42,7 +42,7 @@ static ocellus_status bench_problem(ocellus_context *ctx, const problem *p, json
 // The seconds that all of a row's calls take, with the choice that they take.
 static double total_seconds(const json_t *row) {
     const json_t *tuned = json_object_get(row, "tuned_seconds");
-    return json_number_value(json_object_get(row, "calls")) *
+    return number_at(row, "calls") *
            json_number_value(tuned ? tuned : json_object_get(row, "guess_seconds"));
 }
 

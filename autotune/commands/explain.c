@@ -84,7 +84,7 @@ static ocellus_status describe(const request *r, const plan *steps, json_t *row)
     bool is_refused = plan_refusal(steps) != OCELLUS_OK;
     json_t *facts = json_pack(
         "{s:s, s:s, s:s*, s:s*, s:f, s:f, s:I, s:I, s:o, s:o}", "problem", problem_text(p).chars,
-        "choice", choice_text(&steps->choice).chars, "needs", needs ? needs->what : NULL, "refusal",
+        "choice", choice_text(&steps->choice).chars, "needs", needs ? needs->what : NULL, "note",
         is_refused ? ocellus_last_error() : NULL, "traffic_bytes", problem_traffic(p), "operations",
         p->operations, "aligned_input_bytes", aligned_input_bytes(p), "scratch_bytes",
         (json_int_t)steps->scratch_bytes, "children", describe_children(steps), "launches",
@@ -94,28 +94,23 @@ static ocellus_status describe(const request *r, const plan *steps, json_t *row)
     return is_refused ? OCELLUS_OK : describe_launches(r, steps, launches);
 }
 
-static long long integer_at(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
-
 static void print(const json_t *row) {
-    printf("%s\n  takes %s\n  choice:  %s\n", choice_entry_string(row, "problem"),
-           choice_entry_string(row, "reason"), choice_entry_string(row, "choice"));
+    printf("%s\n  takes %s\n  choice:  %s\n", string_at(row, "problem"), string_at(row, "reason"),
+           string_at(row, "choice"));
     size_t i = 0;
     const json_t *item = NULL;
     json_array_foreach(json_object_get(row, "children"), i, item) {
-        printf("  child:   %s, with %s\n", choice_entry_string(item, "problem"),
-               choice_entry_string(item, "choice"));
+        printf("  child:   %s, with %s\n", string_at(item, "problem"), string_at(item, "choice"));
     }
     json_array_foreach(json_object_get(row, "launches"), i, item) {
-        const char *source = choice_entry_string(item, "source");
-        printf("  launch:  %s, %lld groups of %lld%s%s\n", choice_entry_string(item, "kernel"),
+        const char *source = string_at(item, "source");
+        printf("  launch:  %s, %lld groups of %lld%s%s\n", string_at(item, "kernel"),
                integer_at(item, "groups"), integer_at(item, "group_size"), *source ? ", in " : "",
                source);
     }
     printf("  scratch: %lld bytes\n", integer_at(row, "scratch_bytes"));
-    if (json_object_get(row, "refusal"))
-        printf("  refused: %s\n", choice_entry_string(row, "refusal"));
+    if (json_object_get(row, "note"))
+        printf("  refused: %s\n", string_at(row, "note"));
 }
 
 // Takes over the row.
@@ -144,8 +139,8 @@ static ocellus_status explain_problem(const request *r, const problem *p, table 
     TRY(explain_plan(r, &steps,
                      json_pack("{s:s, s:s*, s:s*, s:s}", "origin", origin_of(p, taken), "search",
                                search_of(taken), "tuned_for",
-                               taken ? choice_entry_string(taken->stored.entry, "problem") : NULL,
-                               "reason", reason.chars),
+                               taken ? string_at(taken->stored.entry, "problem") : NULL, "reason",
+                               reason.chars),
                      out));
     const variant *explained = steps.choice.variant;
     for (const variant *const *v = p->op->variants; r->every_variant && problem_has_work(p) && *v;

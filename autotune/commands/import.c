@@ -10,19 +10,20 @@
 #include <string.h>
 
 static ocellus_status check_digest(const json_t *entry) {
-    const char *digest = choice_entry_string(entry, "kernel");
+    const char *digest = string_at(entry, "kernel");
     if (digest[strspn(digest, "0123456789abcdef")] != '\0')
         return INVALID("kernel is \"%s\"; expected hexadecimal digits", digest);
     return OCELLUS_OK;
 }
 
-// The new entry has the present time, and so supersedes the choice that this machine had.
+// The new entry has the present time. So it replaces this machine's choice, unless only that one
+// was measured with this release's kernels.
 static ocellus_status rewrite(json_t *entry, json_t *rewritten, int *older) {
     problem p;
     stored_choice read;
     TRY(choice_entry_read(entry, JSON_STRICT, catalog_ops, &p, &read));
     TRY(check_digest(entry));
-    TRY(choice_parse(p.op, choice_entry_string(entry, "choice"), &read.choice));
+    TRY(choice_parse(p.op, string_at(entry, "choice"), &read.choice));
     *older += read.is_older;
     json_t *ours = choice_entry_create(&p, &read.choice);
     json_object_del(ours, "generation");
@@ -38,8 +39,13 @@ static ocellus_status read_entries(const request *r, json_t **entries) {
     collection choices = context_collection(r->ctx, "choices");
     choices.any_driver = r->any_driver;
     json_t *groups = json_array();
-    ocellus_status status = strcmp(path, "-") == 0 ? entry_stream_read(&choices, groups)
-                                                   : entry_file_read(&choices, path, groups);
+    json_t *root = NULL;
+    bool is_piped = strcmp(path, "-") == 0;
+    ocellus_status status = is_piped ? json_input_read(&root) : json_file_read(path, &root);
+    if (status == OCELLUS_OK)
+        status =
+            error_within(is_piped ? STANDARD_INPUT : path, entry_file_take(&choices, root, groups));
+    json_decref(root);
     *entries = choice_groups_entries(groups, "");
     json_decref(groups);
     return status == OCELLUS_OK && !*entries ? NO_HOST_MEMORY() : status;
@@ -51,8 +57,8 @@ static exit_code import_entries(ocellus_context *ctx, json_t *entries, json_t *r
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_array_get(entries, i);
         if (rewrite(entry, rewritten, &older) != OCELLUS_OK)
-            complain("left out choice %zu, for \"%s\": %s", i + 1,
-                     choice_entry_string(entry, "problem"), ocellus_last_error());
+            complain("left out choice %zu, for \"%s\": %s", i + 1, string_at(entry, "problem"),
+                     ocellus_last_error());
     }
     size_t left_out = json_array_size(entries) - json_array_size(rewritten);
     if (left_out > 0 && json_array_size(rewritten) == 0) {

@@ -22,7 +22,8 @@ enum { BATCH = 32, MOST_SECONDS = 2 };
 
 // The call's own kernels, whose arguments are still set: nothing but the driver's enqueue.
 static ocellus_status launch_bare(ocellus_context *ctx, const ready_plan *ready) {
-    for (int i = 0; i < ready->plan->launch_count; i++) {
+    bool skips_packing = ready->copy && ready->copy->is_filled;
+    for (int i = skips_packing; i < ready->plan->launch_count; i++) {
         if (!ready->kernels[i]->kernel)
             return FAIL(OCELLUS_UNSUPPORTED,
                         "its choice is another library's, with no bare launch");

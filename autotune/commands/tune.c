@@ -22,20 +22,16 @@ static const column columns[] = {
     {0},
 };
 
-static json_t *ratio_if_known(double above, double below) {
-    return above > 0 && below > 0 ? json_real(above / below) : NULL;
-}
-
 static json_t *row_of(const job *j) {
     // Until a final race has been held, the guess's own trial is the only time that is known.
     const trial *guess = search_find(&j->search, &j->search.guess);
     bool is_surveyed = j->seconds == 0 && guess && isfinite(guess->seconds);
-    json_t *share = is_surveyed ? ratio_if_known(j->copy_seconds, guess->seconds)
-                                : ratio_if_known(j->final_copy_seconds, j->seconds);
+    json_t *share = is_surveyed ? real_if_known(j->copy_seconds / guess->seconds)
+                                : real_if_known(j->final_copy_seconds / j->seconds);
     return json_pack("{s:o*, s:o*, s:o*, s:o*, s:i, s:s, s:s}", "guess_seconds",
-                     ratio_if_known(is_surveyed ? guess->seconds : j->guess_seconds, 1), "seconds",
-                     ratio_if_known(j->seconds, 1), "gain",
-                     ratio_if_known(j->guess_seconds, j->seconds), "share", share, "trials",
+                     real_if_known(is_surveyed ? guess->seconds : j->guess_seconds), "seconds",
+                     real_if_known(j->seconds), "gain",
+                     real_if_known(j->guess_seconds / j->seconds), "share", share, "trials",
                      j->search.count, "search", job_state(j), "problem",
                      problem_text(j->search.problem).chars);
 }

@@ -25,14 +25,14 @@ static ocellus_status run_benchmark(const bench *b, json_t *reply) {
 
 static ocellus_status measure_peak(const bench *b, const json_t *asked, json_t *reply) {
     double speed = 0;
-    bool of_memory = strcmp(choice_entry_string(asked, "of"), "memory") == 0;
+    bool of_memory = strcmp(string_at(asked, "of"), "memory") == 0;
     TRY(of_memory ? peak_of_memory(b->ctx, &speed) : peak_of_arithmetic(b->ctx, &speed));
     json_object_set_new(reply, "speed", json_real(speed));
     return OCELLUS_OK;
 }
 
 static ocellus_status serve(bench *b, const json_t *asked, json_t *reply) {
-    const char *action = choice_entry_string(asked, "action");
+    const char *action = string_at(asked, "action");
     if (strcmp(action, "bench") == 0)
         return run_benchmark(b, reply);
     return strcmp(action, "peak") == 0 ? measure_peak(b, asked, reply)

@@ -32,10 +32,6 @@ void report_measure_peaks(report *rep) {
     stage_end(rep);
 }
 
-static json_t *real_if_known(double value) {
-    return value > 0 && isfinite(value) ? json_real(value) : NULL;
-}
-
 static json_t *list_trials(const search *s) {
     json_t *trials = json_array();
     for (const trial *t = s->trials; t < s->trials + s->count; t++)
@@ -49,7 +45,8 @@ static json_t *list_trials(const search *s) {
 static json_t *row_of(const job *j) {
     const search *s = &j->search;
     return json_pack("{s:s, s:o*, s:o*, s:s, s:s, s:s, s:o*, s:o*, s:o*}", "problem",
-                     problem_text(s->problem).chars, "calls", real_if_known(j->calls), "operations",
+                     problem_text(s->problem).chars, "calls",
+                     j->calls > 0 ? json_integer((json_int_t)j->calls) : NULL, "operations",
                      real_if_known(s->problem->operations), "search", job_state(j), "result",
                      "unmeasured", "guess_choice", choice_text(&s->guess).chars, "guess_seconds",
                      real_if_known(j->guess_seconds), "tuned_choice",
@@ -78,13 +75,13 @@ static void benchmark(report *rep, const problem *p, json_t *row) {
 }
 
 void report_benchmark(report *rep, const job *jobs, int count) {
-    double peak = json_number_value(json_object_get(rep->peaks, "operations_per_second"));
+    double peak = number_at(rep->peaks, "operations_per_second");
     stage_begin(rep, "bench", rep->deadline, count);
     for (const job *j = jobs; j < jobs + count; j++) {
         json_t *row = row_of(j);
         if (!worker_must_stop(&rep->worker.link))
             benchmark(rep, j->search.problem, row);
-        double speed = json_number_value(json_object_get(row, "operations_per_second"));
+        double speed = number_at(row, "operations_per_second");
         if (speed > 0 && peak > 0)
             json_object_set_new(row, "arithmetic_share", json_real(speed / peak));
         json_object_set_new(row, "trials", list_trials(&j->search));

@@ -19,18 +19,14 @@ static const column columns[] = {
     {0},
 };
 
-static double number_at(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
-}
-
 static void print_problems(const report *rep) {
     table out = table_begin(rep->request, "problems", columns);
     int measured = 0;
     int tuned = 0;
     for (size_t i = 0; i < json_array_size(rep->problems); i++) {
         json_t *row = json_array_get(rep->problems, i);
-        tuned += strcmp(choice_entry_string(row, "search"), "done") == 0;
-        if (strcmp(choice_entry_string(row, "result"), "ok") == 0) {
+        tuned += strcmp(string_at(row, "search"), "done") == 0;
+        if (strcmp(string_at(row, "result"), "ok") == 0) {
             table_row(&out, json_incref(row));
             measured++;
         }

@@ -64,7 +64,7 @@ static bool check_next_case(report *rep, checker *c, variant_checks *v, const wo
     check_result found = checker_try(c, p, &suggested, false);
     v->counts[found.state]++;
     if (found.state == CHECK_FAILED)
-        stage_fail(rep, p, &suggested, choice_entry_string(found.row, "note"));
+        stage_fail(rep, p, &suggested, string_at(found.row, "note"));
     json_decref(found.row);
     return true;
 }

@@ -122,6 +122,16 @@ INLINE void store(cursor at, int tensor, floats value) {
     store_bits(at, tensor, encode(type_of(tensor), value));
 }
 
+// The same for optional tensors.
+INLINE floats load_or(cursor at, int tensor, float otherwise) {
+    return has(at, tensor) ? load(at, tensor) : (floats)(otherwise);
+}
+
+INLINE void store_if_wanted(cursor at, int tensor, floats value) {
+    if (has(at, tensor))
+        store(at, tensor, value);
+}
+
 // Prefetches a dense tensor some way past the cursor. A CPU that is busy with long chains of
 // arithmetic would otherwise have too few loads in flight.
 INLINE void prefetch_ahead(cursor at, int tensor) {

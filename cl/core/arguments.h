@@ -34,6 +34,9 @@ typedef enum spacing { DENSE, REPEATED, STRIDED } spacing;
 // The build options TYPES and SPACINGS have this many bits for each tensor.
 enum { TYPE_BITS = 5, SPACING_BITS = 2 };
 
+// A line of a CPU's cache.
+enum { CPU_LINE_BYTES = 64, CPU_LINE_FLOATS = CPU_LINE_BYTES / 4 };
+
 // As the scratch buffer's offset, this makes a kernel that was built with CAN_IDLE do nothing.
 enum { IDLE_OFFSET = -1 };
 

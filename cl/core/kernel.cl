@@ -14,7 +14,8 @@
 //   CAN_IDLE         only if the host may launch the kernel just to have it compiled
 //
 // Helpers take a tensor's index or type as an ordinary argument. They are always inlined, so those
-// are constants, and only one branch of each test on them is left.
+// are constants, and only one branch of each test on them is left. Some compilers warn of a
+// constant to the right of && or ||, so such a test is written with ?: or as a function.
 #include "cl/core/arguments.h"
 #include "cl/core/block_types.h"
 
@@ -244,6 +245,12 @@ INLINE cursor at_column(cursor at, index column) {
 INLINE index divide_up(index total, index part) {
     return (total + part - 1) / part;
 }
+
+// For a loop in which the launch's work-items take `count` tasks in turn.
+#define EACH_ITEM(i, count)                                                                        \
+    index i = (index)get_global_id(0);                                                             \
+    i < (count);                                                                                   \
+    i += (index)get_global_size(0)
 
 // The indices from `begin` up to `end`.
 typedef struct {

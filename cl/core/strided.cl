@@ -1,6 +1,6 @@
 // Loads by address and stride, for kernels that walk more axes than a cursor has. All give floats,
 // also of a u8 tensor.
-#include "cl/core/access.cl"
+#include "cl/core/row_tiles.cl"
 
 INLINE global const char *ahead(global const char *start, int tensor, index elements) {
     return start + (long)elements * size_of(tensor);
@@ -58,49 +58,4 @@ INLINE void store_run(int tensor, global char *start, index step, index count, f
         store_partial(size_of(tensor), start, (int)count, stored);
     else
         scatter(size_of(tensor), start, step, (int)min(count, (index)WIDTH), stored);
-}
-
-// The cursor some rows further along the innermost row axis.
-INLINE cursor below(cursor at, index rows) {
-    UNROLL
-    for (int t = 0; t < TENSOR_COUNT; t++)
-        at.row[t] += (long)(rows * stride_of(at, t, INNER_ROW)) * size_of(t);
-    at.row_number += rows;
-    return at;
-}
-
-// The cursor at a vector that may reach past the end of the row.
-INLINE cursor at_vector(cursor at, index column) {
-    at.column = column;
-    at.lanes = (int)min(column_count(at) - column, (index)WIDTH);
-    return at;
-}
-
-// A band is consecutive rows of the innermost row axis. That axis is cut into bands of a given
-// height, of which the last may have fewer rows.
-typedef struct {
-    cursor top;
-    index first; // The top row's index on that axis.
-    int rows;
-} band;
-
-INLINE index bands_per_axis(cursor origin, index height) {
-    return divide_up(extent_of(origin, INNER_ROW), height);
-}
-
-INLINE index count_bands(cursor origin, index height) {
-    return row_count(origin) / extent_of(origin, INNER_ROW) * bands_per_axis(origin, height);
-}
-
-INLINE band band_at(cursor origin, index number, index height) {
-    index extent = extent_of(origin, INNER_ROW);
-    index outer = number / bands_per_axis(origin, height);
-    index first = (number - outer * bands_per_axis(origin, height)) * height;
-    return (band){at_row(origin, outer * extent + first), first, (int)min(extent - first, height)};
-}
-
-// One of `parts` nearly equal parts of a length. It may be empty.
-INLINE range part_of(index length, index part, index parts) {
-    index each = divide_up(length, parts);
-    return (range){min(part * each, length), min(part * each + each, length)};
 }

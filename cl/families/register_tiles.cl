@@ -26,6 +26,7 @@
 #endif
 
 #define TILE_LANES (TILE_VECTORS * WIDTH)
+#define VECTORS_OF(length) (((length) + WIDTH - 1) / WIDTH)
 
 // A submatrix of a tensor. Its `outer` axis becomes the lanes of a panel, or the rows of a tile.
 typedef struct {
@@ -143,7 +144,7 @@ typedef struct {
 // otherwise work only during the first.
 INLINE right_matrix as_right_matrix(PANEL_SPACE const floats *panel, PANEL_SPACE const floats *next,
                                     int depth, int tile_number) {
-    int vectors = tile_number * depth * (16 / WIDTH);
+    int vectors = tile_number * depth * (CPU_LINE_FLOATS / WIDTH);
     return (right_matrix){panel, vectors < depth * TILE_VECTORS ? next + vectors : panel};
 }
 
@@ -164,7 +165,7 @@ INLINE void multiply_chain(int tensor, const left_matrix *rows, right_matrix rig
     PANEL_SPACE const floats *step = right.panel + k * TILE_VECTORS;
     do {
 #if IS_PREPACKED
-        prefetch_to_l2((global const float *)right.upcoming + 16 * k);
+        prefetch_to_l2((global const float *)right.upcoming + CPU_LINE_FLOATS * k);
 #endif
         EACH_SUM(i, used) {
             float factor =

@@ -3,8 +3,10 @@
 // a sum is cut into chains that each start from zero.
 #pragma once
 
+enum { SHORTEST_CHAIN = 32 };
+
 // The longest chain in a sum of so many terms that keeps the bound in docs/operators.md.
-#define CHAIN_LENGTH(terms) ((terms) < 256 ? 32 : (terms) < 1024 ? 64 : 128)
+#define CHAIN_LENGTH(terms) ((terms) < 256 ? (int)SHORTEST_CHAIN : (terms) < 1024 ? 64 : 128)
 
 // Up to this many terms, the chains' results can be added in one more chain. A longer sum has to
 // compensate those additions.

@@ -15,7 +15,8 @@ INLINE floats log_of_normal(floats x) {
 }
 
 INLINE floats logarithm(floats x) {
-    ints is_odd = as_uints(x) - as_uint(FLT_MIN) >= as_uint(INFINITY) - as_uint(FLT_MIN);
+    // Zero, negative, subnormal, infinite or NaN.
+    ints is_special = as_uints(x) - as_uint(FLT_MIN) >= as_uint(INFINITY) - as_uint(FLT_MIN);
     floats usual = log_of_normal(x);
-    return any_lane(is_odd) ? (is_odd ? log(x) : usual) : usual;
+    return any_lane(is_special) ? (is_special ? log(x) : usual) : usual;
 }

@@ -1,10 +1,13 @@
 // Sums that stay accurate at any length, by Kahan's summation. Callers add up a block of terms
 // without compensation and pass only its sum here. So the error depends on the length of a block
 // alone, and the cost of compensating is spread over the block.
-#include "cl/families/reductions.cl"
+#include "cl/core/reductions.cl"
 #include "cl/math/chains.h"
 
 enum { BLOCK = 32 };
+
+// A few roundings of a mean, as a fraction of it.
+#define MEAN_ROUNDING 0x1p-21F
 
 typedef struct {
     pair total, excess;

@@ -29,7 +29,8 @@ INLINE sums terms(cursor at, basis from) {
     return (sums){h, dy * h, dy};
 }
 
-// A sum of products with h, as it is with h - shift. No shift leaves an infinite sum infinite.
+// Corrects a sum of products with h for the shift. A shift of 0 is skipped, since 0 times an
+// infinite sum is NaN.
 INLINE floats without_shift(floats products, floats factors, floats shift) {
     return shift == 0 ? products : products - shift * factors;
 }
@@ -57,7 +58,7 @@ COLLECTIVE void merge_group(cursor at, bool is_real, const work_split *split,
     if (!is_real)
         return;
     // More than a few roundings is no rounding error, but another mean that the caller chose.
-    floats most = 0x1p-21F * fabs(load_merged(at, MEAN) * load_merged(at, RSTD));
+    floats most = MEAN_ROUNDING * fabs(load_merged(at, MEAN) * load_merged(at, RSTD));
     floats shift = fabs(average_h) <= most ? average_h : (floats)(0);
     floats summary[SUMMARY_LINES] = {shift, g.first / group_elements(at),
                                      without_shift(g.second, g.first, shift) / group_elements(at)};

@@ -25,7 +25,7 @@
 #endif
 typedef VECTOR(lane_sum) sums;
 
-enum { TILE = TEAM * HELD * STEP, ROW_TILE = LANES_ARE_ROWS ? WIDTH : 1 };
+enum { TILE = TEAM * HELD * STEP };
 
 // Its value is total + recent.
 typedef struct {
@@ -125,11 +125,9 @@ typedef struct {
 
 // Neighbouring tasks have the same part of neighbouring row tiles.
 INLINE task task_at(cursor origin, work_split split, index number) {
-    index tiles = LANES_ARE_ROWS ? count_bands(origin, ROW_TILE) : row_count(origin);
+    index tiles = count_row_tiles(origin);
     index part = number / tiles;
-    index tile = number - part * tiles;
-    cursor row = LANES_ARE_ROWS ? band_at(origin, tile, ROW_TILE).top : at_row(origin, tile);
-    row.lanes = LANES_ARE_ROWS ? band_at(origin, tile, ROW_TILE).rows : WIDTH;
+    cursor row = at_row_tile(origin, number - part * tiles);
     index begin = part < split.parts ? part * (index)split.part_length : column_count(origin);
     return (task){row, number, part < split.parts ? part : 0, tiles,
                   (range){begin, min(begin + (index)split.part_length, column_count(origin))}};

@@ -15,6 +15,7 @@
 #include "cl/families/rows/rows.cl"
 
 enum { CENTER, CORRECTION, VARIANCE, SCALE };
+enum { VALUE };
 
 INLINE summary begin_row(cursor at) {
     summary row = empty_summary();
@@ -30,7 +31,7 @@ INLINE element load_element(cursor at, summary row) {
 }
 
 INLINE pair terms(int pass, element e, summary row) {
-    floats deviation = e.of[X] - row.of[CENTER];
+    floats deviation = e.of[VALUE] - row.of[CENTER];
     return (pair){deviation, pass == 0 ? (floats)(0) : deviation * deviation};
 }
 
@@ -74,12 +75,10 @@ INLINE floats result_of_term(cursor at, floats deviation, summary row) {
 }
 
 INLINE floats result(cursor at, element e, summary row) {
-    return result_of_term(at, e.of[X] - row.of[CENTER], row);
+    return result_of_term(at, e.of[VALUE] - row.of[CENTER], row);
 }
 
 INLINE void end_row(cursor at, summary row) {
-    if (has(at, MEAN))
-        store(at, MEAN, mean_of(row));
-    if (has(at, RSTD))
-        store(at, RSTD, row.of[SCALE]);
+    store_if_wanted(at, MEAN, mean_of(row));
+    store_if_wanted(at, RSTD, row.of[SCALE]);
 }

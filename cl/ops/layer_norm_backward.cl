@@ -31,7 +31,8 @@ INLINE floats offset_of(summary row) {
 }
 
 INLINE ints needs_first_pass(summary row) {
-    return offset_of(row) > 2;
+    const float large_mean = 2;
+    return offset_of(row) > large_mean;
 }
 
 INLINE element load_element(cursor at, summary row) {
@@ -58,7 +59,7 @@ INLINE pair terms_of_part(int pass, summary part, summary row) {
 INLINE summary conclude(int pass, pair averages, summary row, cursor at) {
     if (pass == 0) {
         // More than a few roundings is no rounding error, but another mean that the caller chose.
-        ints is_rounding = fabs(averages.first) <= 0x1p-21F * offset_of(row);
+        ints is_rounding = fabs(averages.first) <= MEAN_ROUNDING * offset_of(row);
         row.of[AVERAGE_H] = averages.first;
         row.of[SHIFT] = is_rounding ? averages.first : (floats)(0);
         return row;
@@ -80,8 +81,6 @@ INLINE pair column_terms(element e, summary row) {
 }
 
 INLINE void store_column_sums(cursor at, pair sums) {
-    if (has(at, DWEIGHT))
-        store(at, DWEIGHT, sums.first);
-    if (has(at, DBIAS))
-        store(at, DBIAS, sums.second);
+    store_if_wanted(at, DWEIGHT, sums.first);
+    store_if_wanted(at, DBIAS, sums.second);
 }

@@ -7,7 +7,7 @@
 
 INLINE void apply(cursor at) {
     floats shape = load(at, SHAPE);
-    floats scale = has(at, SCALE) ? load(at, SCALE) : (floats)(1);
+    floats scale = load_or(at, SCALE, 1);
     ints valid = is_valid(shape) & is_valid(scale);
     gamma_variate g = draw_gamma(at, GAMMA, valid ? shape : (floats)(1));
     floats y = g.base * times_exp(scale, g.shrink);

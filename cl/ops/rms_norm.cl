@@ -7,6 +7,7 @@
 #include "cl/families/rows/rows.cl"
 
 enum { MEAN_SQUARE, PROBE, SCALE };
+enum { VALUE };
 
 INLINE summary begin_row(cursor at) {
     return empty_summary();
@@ -18,7 +19,7 @@ INLINE element load_element(cursor at, summary row) {
 
 // The second term is 0 unless the element is infinite or NaN. It tells those from an overflow.
 INLINE pair terms(int pass, element e, summary row) {
-    return (pair){e.of[X] * e.of[X], e.of[X] * 0};
+    return (pair){e.of[VALUE] * e.of[VALUE], e.of[VALUE] * 0};
 }
 
 INLINE pair terms_of_part(int pass, summary part, summary row) {
@@ -34,11 +35,10 @@ INLINE summary conclude(int pass, pair averages, summary row, cursor at) {
 }
 
 INLINE floats result(cursor at, element e, summary row) {
-    floats y = e.of[X] * row.of[SCALE];
+    floats y = e.of[VALUE] * row.of[SCALE];
     return has(at, WEIGHT) ? y * load(at, WEIGHT) : y;
 }
 
 INLINE void end_row(cursor at, summary row) {
-    if (has(at, RSTD))
-        store(at, RSTD, row.of[SCALE]);
+    store_if_wanted(at, RSTD, row.of[SCALE]);
 }

@@ -118,8 +118,7 @@ ITEM_KERNEL(item_per_band) {
 INLINE void rotate_coalesced(cursor origin, index band_rows, index copied) {
     index turned = divide_up((index)origin.scalars->pairs, WIDTH);
     index per_band = turned + divide_up(copied, WIDTH);
-    for (index task = (index)get_global_id(0); task < count_bands(origin, band_rows) * per_band;
-         task += (index)get_global_size(0)) {
+    for (EACH_ITEM(task, count_bands(origin, band_rows) * per_band)) {
         band heads = band_at(origin, task / per_band, band_rows);
         index vector = task % per_band;
         if (vector < turned) {

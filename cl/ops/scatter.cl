@@ -39,7 +39,8 @@ INLINE index row_in(global const long *order, index place) {
     return order ? (index)order[place] : place;
 }
 
-// The same parts, of the sum of all rows at these places that have the target. The last one has.
+// Adds to the target's row all rows at `places` that have this target, in one of `parts` parts of
+// the columns. The row at the last place must have it.
 INLINE void add_rows(cursor origin, long target, global const long *order, range places, index part,
                      index parts) {
     cursor row = at_target(origin, row_in(order, places.end - 1), target);
@@ -60,16 +61,11 @@ INLINE ulong hash_of(long number) {
     return (ulong)number * 0x9E3779B97F4A7C15UL;
 }
 
-#define EACH_TASK(task, count)                                                                     \
-    index task = (index)get_global_id(0);                                                          \
-    task < (count);                                                                                \
-    task += (index)get_global_size(0)
-
-#ifdef KERNEL_split_targets
+#ifdef KERNEL_split_output_rows
 // For CPUs. Each row of y has one owner among a few work-items. Each of those reads all indices in
 // order and copies the rows that it owns, so the last wins without any comparing.
 // It lists its rows a batch at a time, since a branch on each row's owner could not be predicted.
-KERNEL(split_targets) {
+KERNEL(split_output_rows) {
     enum { BATCH = 256 };
     cursor origin = ORIGIN;
     for (index first = 0; first < row_count(origin); first += BATCH) {
@@ -129,7 +125,7 @@ INLINE index next_probe(work_split split, index probe) {
 
 #ifdef KERNEL_hash_indices_clear
 KERNEL(hash_indices_clear) {
-    for (EACH_TASK(probe, (index)1 << split.hash_bits))
+    for (EACH_ITEM(probe, (index)1 << split.hash_bits))
         ((global int *)ORIGIN.scratch)[probe] = NO_ROW;
 }
 #endif
@@ -138,7 +134,7 @@ KERNEL(hash_indices_clear) {
 KERNEL(hash_indices_insert) {
     cursor origin = ORIGIN;
     global int *table = (global int *)origin.scratch;
-    for (EACH_TASK(row, row_count(origin))) {
+    for (EACH_ITEM(row, row_count(origin))) {
         long target = target_of(origin, row);
         bool is_done = !is_in_table(origin, target);
         for (index probe = first_probe(split, target); !is_done; probe = next_probe(split, probe)) {
@@ -155,7 +151,7 @@ KERNEL(hash_indices_insert) {
 KERNEL(hash_indices_write) {
     cursor origin = ORIGIN;
     global const int *table = (global const int *)origin.scratch;
-    for (EACH_TASK(task, row_count(origin) * (index)split.parts)) {
+    for (EACH_ITEM(task, row_count(origin) * (index)split.parts)) {
         index row = task / (index)split.parts;
         long target = target_of(origin, row);
         if (!is_in_table(origin, target))
@@ -198,7 +194,7 @@ INLINE void write_if_last(cursor origin, index place, index part, index parts) {
 KERNEL(sort_indices) {
     cursor origin = ORIGIN;
     index parts = (index)split.parts;
-    for (EACH_TASK(task, row_count(origin) * parts))
+    for (EACH_ITEM(task, row_count(origin) * parts))
         write_if_last(origin, task / parts, task % parts, parts);
 }
 #endif

@@ -14,6 +14,7 @@
 
 // NORMALIZER is the sum's reciprocal, or its logarithm.
 enum { TOP, CENTER, TOTAL, NORMALIZER };
+enum { VALUE };
 
 INLINE summary begin_row(cursor at) {
     return empty_summary();
@@ -24,7 +25,7 @@ INLINE element load_element(cursor at, summary row) {
 }
 
 INLINE pair terms(int pass, element e, summary row) {
-    return (pair){pass == 0 ? e.of[X] : exp_of_negative(e.of[X] - row.of[CENTER]), 0};
+    return (pair){pass == 0 ? e.of[VALUE] : exp_of_negative(e.of[VALUE] - row.of[CENTER]), 0};
 }
 
 INLINE pair terms_of_part(int pass, summary part, summary row) {
@@ -42,7 +43,7 @@ INLINE summary conclude(int pass, pair reduced, summary row, cursor at) {
 }
 
 INLINE floats result(cursor at, element e, summary row) {
-    floats centered = e.of[X] - row.of[CENTER];
+    floats centered = e.of[VALUE] - row.of[CENTER];
     return LOGARITHM ? centered - row.of[NORMALIZER]
                      : exp_of_negative(centered) * row.of[NORMALIZER];
 }

@@ -16,7 +16,7 @@
 #endif
 
 #define OCELLUS_VERSION_MAJOR 0
-#define OCELLUS_VERSION_MINOR 1
+#define OCELLUS_VERSION_MINOR 2
 #define OCELLUS_VERSION_PATCH 0
 
 /* On Windows, a .def file lists the functions that have this mark. */

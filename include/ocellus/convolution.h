@@ -41,7 +41,10 @@ typedef struct ocellus_convolution_args {
 } ocellus_convolution_args;
 
 #define OCELLUS_CONVOLUTION_INIT                                                                   \
-    { sizeof(ocellus_convolution_args), NULL, NULL, NULL, NULL, NULL, OCELLUS_WINDOW_INIT, 1, 0, 0 }
+    {                                                                                              \
+        sizeof(ocellus_convolution_args), NULL, NULL, NULL, NULL, NULL,                            \
+            OCELLUS_PRIVATE_WINDOW_DEFAULTS, 1, 0, 0                                               \
+    }
 
 OCELLUS_API ocellus_status ocellus_convolution(ocellus_context *ctx,
                                                const ocellus_convolution_args *args);
@@ -68,7 +71,7 @@ typedef struct ocellus_convolution_backward_args {
 #define OCELLUS_CONVOLUTION_BACKWARD_INIT                                                          \
     {                                                                                              \
         sizeof(ocellus_convolution_backward_args), NULL, NULL, NULL, NULL, NULL, NULL,             \
-            OCELLUS_WINDOW_INIT, 1, 0                                                              \
+            OCELLUS_PRIVATE_WINDOW_DEFAULTS, 1, 0                                                  \
     }
 
 OCELLUS_API ocellus_status
@@ -99,8 +102,8 @@ typedef struct ocellus_convolution_transpose_args {
 
 #define OCELLUS_CONVOLUTION_TRANSPOSE_INIT                                                         \
     {                                                                                              \
-        sizeof(ocellus_convolution_transpose_args), NULL, NULL, NULL, NULL, OCELLUS_WINDOW_INIT,   \
-            1, 0, 0                                                                                \
+        sizeof(ocellus_convolution_transpose_args), NULL, NULL, NULL, NULL,                        \
+            OCELLUS_PRIVATE_WINDOW_DEFAULTS, 1, 0, 0                                               \
     }
 
 OCELLUS_API ocellus_status

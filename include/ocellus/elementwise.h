@@ -30,7 +30,7 @@ OCELLUS_API ocellus_status ocellus_add_update(ocellus_context *ctx,
 
 /* The activations are RELU, GELU, GELU_TANH, SILU, SIGMOID, TANH and HARD_SWISH. */
 typedef enum ocellus_unary_function {
-    OCELLUS_UNARY_NONE = 0,      /* No activation, in ocellus_matmul. */
+    OCELLUS_UNARY_NONE = 0,      /* No activation, in matmul and the convolutions. */
     OCELLUS_UNARY_RELU = 1,      /* max(x, 0) */
     OCELLUS_UNARY_GELU = 2,      /* x / 2 * (1 + erf(x / sqrt(2))) */
     OCELLUS_UNARY_GELU_TANH = 3, /* x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))) */

@@ -49,7 +49,7 @@ OCELLUS_API ocellus_status ocellus_expression(ocellus_context *ctx,
                                               const ocellus_expression_args *args);
 
 /* Checks a formula, and counts the outputs that it sets. It needs no context. */
-OCELLUS_API ocellus_status ocellus_expression_outputs(const char *formula, int *count);
+OCELLUS_API ocellus_status ocellus_expression_output_count(const char *formula, int *count);
 
 OCELLUS_END_DECLARATIONS
 

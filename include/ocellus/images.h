@@ -18,9 +18,9 @@
 
 OCELLUS_BEGIN_DECLARATIONS
 
-/* The defaults of the window fields, within an _INIT macro. */
+/* The defaults of the window fields, within an _INIT macro. It is not for programs. */
 /* clang-format off */
-#define OCELLUS_WINDOW_INIT {1, 1, 1}, {1, 1, 1}, {0, 0, 0}, {0, 0, 0}
+#define OCELLUS_PRIVATE_WINDOW_DEFAULTS {1, 1, 1}, {1, 1, 1}, {0, 0, 0}, {0, 0, 0}
 /* clang-format on */
 
 typedef enum ocellus_pool_function {
@@ -56,7 +56,7 @@ typedef struct ocellus_pool_args {
 } ocellus_pool_args;
 
 #define OCELLUS_POOL_INIT                                                                          \
-    { sizeof(ocellus_pool_args), NULL, NULL, 0, {0, 0, 0}, OCELLUS_WINDOW_INIT, 0, 0 }
+    { sizeof(ocellus_pool_args), NULL, NULL, 0, {0, 0, 0}, OCELLUS_PRIVATE_WINDOW_DEFAULTS, 0, 0 }
 
 OCELLUS_API ocellus_status ocellus_pool(ocellus_context *ctx, const ocellus_pool_args *args);
 
@@ -81,8 +81,8 @@ typedef struct ocellus_pool_backward_args {
 
 #define OCELLUS_POOL_BACKWARD_INIT                                                                 \
     {                                                                                              \
-        sizeof(ocellus_pool_backward_args), NULL, NULL, NULL, 0, {0, 0, 0}, OCELLUS_WINDOW_INIT,   \
-            0, 0                                                                                   \
+        sizeof(ocellus_pool_backward_args), NULL, NULL, NULL, 0, {0, 0, 0},                        \
+            OCELLUS_PRIVATE_WINDOW_DEFAULTS, 0, 0                                                  \
     }
 
 OCELLUS_API ocellus_status ocellus_pool_backward(ocellus_context *ctx,
@@ -95,9 +95,9 @@ typedef enum ocellus_resize_function {
 
 /* Where output o lies in the input, given the two extents of an axis. */
 typedef enum ocellus_resize_coordinates {
-    OCELLUS_RESIZE_HALF_PIXEL = 1, /* (o + 1/2) * input / output - 1/2 */
-    OCELLUS_RESIZE_CORNERS = 2,    /* o * (input - 1) / (output - 1), or 0 for a single output */
-    OCELLUS_RESIZE_ASYMMETRIC = 3  /* o * input / output */
+    OCELLUS_COORDINATES_HALF_PIXEL = 1, /* (o + 1/2) * input / output - 1/2 */
+    OCELLUS_COORDINATES_CORNERS = 2, /* o * (input - 1) / (output - 1), or 0 for a single output */
+    OCELLUS_COORDINATES_ASYMMETRIC = 3 /* o * input / output */
 } ocellus_resize_coordinates;
 
 /* Samples each channel of x at y's spatial extents. Positions are exact fractions, so no tie is
@@ -116,11 +116,11 @@ typedef struct ocellus_resize_args {
     const ocellus_tensor *x; /* Float. */
     const ocellus_tensor *y; /* Output of x's type, rank, batch and channels. */
     int64_t function;        /* An ocellus_resize_function, which must be set. */
-    int64_t coordinates;     /* OCELLUS_RESIZE_HALF_PIXEL */
+    int64_t coordinates;     /* OCELLUS_COORDINATES_HALF_PIXEL */
 } ocellus_resize_args;
 
 #define OCELLUS_RESIZE_INIT                                                                        \
-    { sizeof(ocellus_resize_args), NULL, NULL, 0, OCELLUS_RESIZE_HALF_PIXEL }
+    { sizeof(ocellus_resize_args), NULL, NULL, 0, OCELLUS_COORDINATES_HALF_PIXEL }
 
 OCELLUS_API ocellus_status ocellus_resize(ocellus_context *ctx, const ocellus_resize_args *args);
 
@@ -136,7 +136,7 @@ typedef struct ocellus_resize_backward_args {
 } ocellus_resize_backward_args;
 
 #define OCELLUS_RESIZE_BACKWARD_INIT                                                               \
-    { sizeof(ocellus_resize_backward_args), NULL, NULL, 0, OCELLUS_RESIZE_HALF_PIXEL }
+    { sizeof(ocellus_resize_backward_args), NULL, NULL, 0, OCELLUS_COORDINATES_HALF_PIXEL }
 
 OCELLUS_API ocellus_status ocellus_resize_backward(ocellus_context *ctx,
                                                    const ocellus_resize_backward_args *args);

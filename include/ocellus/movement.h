@@ -47,8 +47,9 @@ typedef struct ocellus_gather_args {
     size_t struct_size;
     const ocellus_tensor *x;       /* Any type, and at least one axis. */
     const ocellus_tensor *indices; /* Any shape; i32 or i64. */
-    const ocellus_tensor *y; /* Output. The shape of indices, followed by x's without its first
-                                axis. It has x's type, or f32 if x is a float. */
+    const ocellus_tensor
+        *y; /* Output. The shape of indices, followed by x's without its first
+               axis. It has x's type, f32 if x is a float, or any float if x has blocks. */
 } ocellus_gather_args;
 
 #define OCELLUS_GATHER_INIT                                                                        \

@@ -126,7 +126,7 @@ OCELLUS_API ocellus_status ocellus_rms_norm_backward(ocellus_context *ctx,
  *
  * Accuracy does not depend on how far the mean is from zero. In training, a constant channel gives
  * the bias, however large it is. A channel whose squared deviations sum past f32's range (3e38) has
- * NaN for its variance and its results, and one that reaches an eighth of that may. */
+ * NaN for its variance and its results. That may already happen from an eighth of the range. */
 typedef struct ocellus_batch_norm_args {
     size_t struct_size;
     const ocellus_tensor *x;      /* Float. */

@@ -73,8 +73,8 @@ OCELLUS_API ocellus_status ocellus_top_k(ocellus_context *ctx, const ocellus_top
  *
  * Integers are exact and wrap. Each float has the accuracy of a sum of its own, at any length. So
  * it may be a rounding below the one before it although no term is negative. An infinity or NaN
- * reaches only the elements from its own on. A sum of some neighbours that overflows gives one of
- * those. */
+ * reaches only the elements from its own on. If a run of consecutive terms overflows f32, later
+ * elements may be infinite or NaN. */
 typedef struct ocellus_cumulative_sum_args {
     size_t struct_size;
     const ocellus_tensor *x; /* Float, i32 or i64. */

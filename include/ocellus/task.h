@@ -11,7 +11,7 @@ typedef struct ocellus_task ocellus_task;
 
 typedef struct ocellus_progress {
     size_t struct_size;
-    double fraction;     /* Of its time, from 0 to 1, as far as that can be told. It never falls. */
+    double fraction;     /* The estimated part that is done, from 0 to 1. It never falls. */
     int64_t done, total; /* In the task's own units. The total is 0 until it is known. */
     int64_t failed;      /* How many of those that are done failed. The log says why. */
     int64_t has_ended;
@@ -23,7 +23,7 @@ typedef struct ocellus_progress {
 /* Waits until the task has ended, but for at most this many seconds, which may be 0 or INFINITY.
  * Then it fills progress, unless that is NULL. Start it from OCELLUS_PROGRESS_INIT.
  *
- * It fails if the task has ended with an error. Being cancelled is none. */
+ * It fails if the task has ended with an error. Cancelling is not an error. */
 OCELLUS_API ocellus_status ocellus_task_wait(ocellus_task *task, double seconds,
                                              ocellus_progress *progress);
 

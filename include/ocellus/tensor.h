@@ -65,7 +65,10 @@ OCELLUS_API ocellus_status ocellus_tensor_create(ocellus_context *ctx, ocellus_d
                                                  int rank, const int64_t *shape,
                                                  ocellus_tensor *tensor);
 
-typedef enum ocellus_access { OCELLUS_READ_ONLY = 1, OCELLUS_READ_WRITE = 2 } ocellus_access;
+typedef enum ocellus_access {
+    OCELLUS_ACCESS_READ_ONLY = 1,
+    OCELLUS_ACCESS_READ_WRITE = 2
+} ocellus_access;
 
 /* Creates a dense, row-major tensor whose elements are those in your memory at `data`. A CPU works
  * in that memory if its address is a multiple of 8, and so may an integrated GPU if it is one of
@@ -73,10 +76,10 @@ typedef enum ocellus_access { OCELLUS_READ_ONLY = 1, OCELLUS_READ_WRITE = 2 } oc
  *
  * - The memory must stay valid until you have released the tensor and then waited, as
  *   ocellus_finish does, for the work that uses it. The library never frees it.
- * - With OCELLUS_READ_ONLY, the memory is never written, so it may be a read-only mapping of a
- *   file. Operators and ocellus_tensor_write refuse to write to the tensor. You may read the
- *   memory at any time, and make other such tensors over it, but nobody may change it.
- * - With OCELLUS_READ_WRITE, the memory must be writable, and no other tensor may be made over it.
+ * - Read-only memory is never written, so it may be a read-only mapping of a file. Operators and
+ *   ocellus_tensor_write refuse to write to the tensor. You may read the memory at any time, and
+ *   make other such tensors over it, but nobody may change it.
+ * - Read-write memory must be writable, and no other tensor may be made over it.
  *   ocellus_tensor_read into `data` itself brings it up to date. You may then read and change it
  *   until the next call that uses the tensor, and ocellus_tensor_write from `data` passes your
  *   changes on. Neither moves a byte where the device works in place.

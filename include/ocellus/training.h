@@ -12,8 +12,9 @@ OCELLUS_BEGIN_DECLARATIONS
  *     loss = -sum(wanted * log(softmax(x)))
  *     dx = scale * (softmax(x) - wanted)
  *
- * For the gradient of the mean loss, scale is 1 / rows. A row whose target is out of range, such as
- * -1 or -100, is ignored: its loss and its dx are zeros, whatever its logits hold.
+ * A row whose target is out of range, such as -1 or -100, is ignored: its loss and its dx are
+ * zeros, whatever its logits hold. For the gradient of PyTorch's mean loss, scale is 1 / the number
+ * of rows that are not ignored.
  *
  * A logit of -infinity has probability zero, also if the whole row is -infinity. It makes the loss
  * infinite if it is the target's, or if there is smoothing, and dx stays finite. A NaN or +infinity

@@ -22,8 +22,9 @@ typedef struct ocellus_tune_options {
 
 /* Reads the workload, and starts a task that does what `ocellus-autotune tune` does: it compares
  * each problem's results with a reference, bars what is wrong, and stores the fastest choices in
- * the context's cache folder. The context takes them when the task ends, even by being cancelled. A
- * later task goes on from there. Progress counts problems. On failure *task is NULL.
+ * the context's cache folder. Unless it ignores tuning, the context takes them when the task ends,
+ * even by being cancelled. A later task goes on from there. Progress counts problems. On failure
+ * *task is NULL.
  *
  * The task has an OpenCL context of its own. Other work on the device spoils its timing, and a
  * second task on the same context is refused.

@@ -35,3 +35,7 @@ static inline int64_t power_of_two_below(int64_t value) {
 static inline int64_t power_of_two_above(int64_t value) {
     return power_of_two_below(2 * value - 1);
 }
+
+static inline int64_t greatest_common_divisor(int64_t a, int64_t b) {
+    return b == 0 ? larger(a, -a) : greatest_common_divisor(b, a % b);
+}

@@ -28,3 +28,10 @@ ocellus_status sized_struct_read(const char *name, const void *theirs, size_t fi
     memcpy(ours, theirs, their_size < size ? their_size : size);
     return OCELLUS_OK;
 }
+
+void sized_struct_write(void *theirs, const void *ours, size_t size) {
+    size_t their_size = *(const size_t *)theirs;
+    memset(theirs, 0, their_size);
+    memcpy(theirs, ours, their_size < size ? their_size : size);
+    *(size_t *)theirs = their_size;
+}

@@ -19,3 +19,7 @@ ocellus_status sized_struct_check(const char *name, const void *theirs, size_t f
 // that we do not know must be zero.
 ocellus_status sized_struct_read(const char *name, const void *theirs, size_t first_size,
                                  void *ours, size_t size);
+
+// Copies ours into a caller's struct that has been checked, with zero for fields that we do not
+// know.
+void sized_struct_write(void *theirs, const void *ours, size_t size);

@@ -11,7 +11,7 @@ static ocellus_status check(const problem *p) {
     TRY(require_batch_and_channels(p));
     double momentum = p->scalars[MOMENTUM];
     TRY(require_scalar(p, MOMENTUM, momentum >= 0 && momentum <= 1, "from 0 to 1"));
-    // y shows whether the problem has its tensors with a shape rule yet.
+    // A problem line is also checked before its derived tensors exist. y is absent then.
     for (int t = RUNNING_MEAN; t <= RUNNING_VARIANCE; t++)
         if (p->scalars[TRAINING] == 0 && problem_has(p, Y) && !problem_has(p, t))
             return INVALID("%s is missing, but is required when training is 0",

@@ -33,13 +33,9 @@ static void arrange(problem *p) {
     p->size_class = problem_has(p, DX);
 }
 
-static bool suggest_keep_terms(const problem *p, const target *on, int64_t *values) {
-    return suggest_pipeline(p, on, values, 16);
-}
-
-static const variant keep_terms = {"keep_terms",       LONE_ROW_PARAMETERS,
-                                   suggest_keep_terms, plan_keep_terms,
-                                   FOR_CPUS,           &needs_cpu_stack};
+static const variant keep_terms = {
+    "keep_terms", LONE_ROW_PARAMETERS, suggest_keep_exponentials, plan_keep_terms,
+    FOR_CPUS,     &needs_cpu_stack};
 static const variant *const variants[] = {&lane_per_row, &keep_terms, ROW_VARIANTS};
 
 // Without dx the kernels only reduce. The pipelines decline then, since they end a row in the stage

@@ -41,7 +41,7 @@ static int64_t count_parts(const plan *out, const division *d, int64_t row_tiles
 static launch *launch_teams(plan *out, const char *kernel, const division *d, int64_t teams,
                             work_split split) {
     const problem *p = out->problem;
-    launch *step = plan_launch(out, kernel, smaller(teams, MAX_ITEMS + 1) * d->team, d->group_size);
+    launch *step = plan_launch(out, kernel, items_of_teams(teams, d->team), d->group_size);
     COPY_SPLIT(step, split);
     launch_vectors(step, p, d->width, d->slot);
     launch_define(step, "TEAM", d->team);

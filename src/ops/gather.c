@@ -21,7 +21,8 @@ static void arrange(problem *p) {
     frame f = table_frame(p, Y);
     SET_KERNEL_SCALARS(p, .table_rows = p->tensors[X].shape[0], .table_stride = p->table_stride);
     if (dtype_is_block(p->tensors[X].dtype)) {
-        p->table_stride = 0; // It moves no vector, since none is read from x.
+        // Blocks are not loaded as vectors, so the table's stride must not limit the alignment.
+        p->table_stride = 0;
         layout_blocks(p, &f, X);
     } else {
         layout_frame_rows(p, &f, ~0U << p->tensors[INDICES].rank, 0);

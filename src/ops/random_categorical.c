@@ -50,8 +50,7 @@ static bool launch_tables(plan *out, const char *kernel, int group_size, int wid
     const problem *p = out->problem;
     if (count_categories(p) <= SPAN)
         return false;
-    launch *step =
-        plan_launch(out, kernel, smaller(p->layout.rows, MAX_ITEMS + 1) * group_size, group_size);
+    launch *step = plan_launch(out, kernel, items_of_teams(p->layout.rows, group_size), group_size);
     SET_SPLIT(step, 0);
     launch_vectors(step, p, width, INNER_COLUMN);
     plan_need_scratch(out, p->layout.rows * (divide_up(count_categories(p), SPAN) + 1) *

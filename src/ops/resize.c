@@ -13,8 +13,8 @@ static const char *const coordinate_words[] = {NULL, "half_pixel", "corners", "a
                           VALUES_FROM(OCELLUS_RESIZE_NEAREST, OCELLUS_RESIZE_LINEAR)),             \
                   .macro = "FUNCTION"},                                                            \
     [COORDINATES] = {FIELD(args_type, coordinates),                                                \
-                     SELECTS(coordinate_words,                                                     \
-                             VALUES_FROM(OCELLUS_RESIZE_HALF_PIXEL, OCELLUS_RESIZE_ASYMMETRIC))}
+                     SELECTS(coordinate_words, VALUES_FROM(OCELLUS_COORDINATES_HALF_PIXEL,         \
+                                                           OCELLUS_COORDINATES_ASYMMETRIC))}
 
 static ocellus_status check(const problem *p) {
     TRY(require_image(p, p->op->primary));
@@ -42,13 +42,13 @@ static axis_map map_axis(const problem *p, int axis) {
     bool is_linear = p->scalars[FUNCTION] == OCELLUS_RESIZE_LINEAR;
     // With a single input or a single corner every position is 0, as it is with asymmetric
     // coordinates. Those avoid a scale or a denominator of 0.
-    if (input <= 1 || output < 1 || (coordinates == OCELLUS_RESIZE_CORNERS && output == 1))
-        coordinates = OCELLUS_RESIZE_ASYMMETRIC;
-    int64_t corners = coordinates == OCELLUS_RESIZE_CORNERS;
+    if (input <= 1 || output < 1 || (coordinates == OCELLUS_COORDINATES_CORNERS && output == 1))
+        coordinates = OCELLUS_COORDINATES_ASYMMETRIC;
+    int64_t corners = coordinates == OCELLUS_COORDINATES_CORNERS;
     int64_t scale = 2 * larger(input - corners, 1);
     int64_t denominator = 2 * larger(output - corners, 1);
-    int64_t offset = coordinates == OCELLUS_RESIZE_HALF_PIXEL ? input - output : 0;
-    if (!is_linear && coordinates != OCELLUS_RESIZE_ASYMMETRIC)
+    int64_t offset = coordinates == OCELLUS_COORDINATES_HALF_PIXEL ? input - output : 0;
+    if (!is_linear && coordinates != OCELLUS_COORDINATES_ASYMMETRIC)
         offset += denominator / 2;
     // Lowest terms keep the positions of long axes within 32 bits.
     int64_t common = greatest_common_divisor(greatest_common_divisor(scale, denominator), offset);

@@ -134,7 +134,7 @@ static bool plan_plain(plan *out, const int *values) {
     return true;
 }
 
-static const parameter band_rows = PARAMETER("band_rows", 1, 2, 4, 8, 16, 32);
+static const parameter band_rows = PARAMETER("rows_per_band", 1, 2, 4, 8, 16, 32);
 
 static const variant item_per_band = {"item_per_band",
                                       {&cpu_group_size_parameter, &cpu_width_parameter, &band_rows},

@@ -11,7 +11,7 @@ enum { ADD };
 enum { WIDTH, GROUP_SIZE };
 
 // Up to this many indices, comparing each with all others is quicker than sorting them.
-enum { FEW_ROWS = 256 };
+enum { FEW_ROWS = 256, FEW_GPU_ROWS = 2048 };
 
 static bool adds(const problem *p) {
     return p->scalars[ADD] != 0;
@@ -70,14 +70,14 @@ static launch *launch_rows(plan *out, const char *kernel, int64_t items, int gro
     return step;
 }
 
-static bool suggest_split_targets(const problem *p, const target *on, int64_t *values) {
+static bool suggest_split_output_rows(const problem *p, const target *on, int64_t *values) {
     (void)p;
     values[WIDTH] = on->vector_width;
     return true;
 }
 
 // Two owners should not share a cache line, and each should have enough to be worth waking a core.
-static bool plan_split_targets(plan *out, const int *values) {
+static bool plan_split_output_rows(plan *out, const int *values) {
     enum { RUN_ELEMENTS = 1024, LEAST_ELEMENTS = 16384 };
     const problem *p = out->problem;
     if (adds(p))
@@ -86,7 +86,7 @@ static bool plan_split_targets(plan *out, const int *values) {
                              smaller(p->layout.rows, out->target->compute_units));
     work_split split = {.run_bits =
                             highest_bit((uint64_t)divide_up(RUN_ELEMENTS, p->layout.columns))};
-    launch_rows(out, "split_targets", owners, 1, values[WIDTH], split);
+    launch_rows(out, "split_output_rows", owners, 1, values[WIDTH], split);
     return true;
 }
 
@@ -101,14 +101,17 @@ static void suggest_vectors(const problem *p, const target *on, int64_t *values)
 static bool suggest_group_per_row(const problem *p, const target *on, int64_t *values) {
     suggest_vectors(p, on, values);
     values[GROUP_SIZE] = on->is_cpu ? 1 : smaller(values[GROUP_SIZE], 128);
-    return p->layout.rows <= (on->is_cpu || adds(p) ? FEW_ROWS : larger(2048, p->layout.columns));
+    return p->layout.rows <=
+           (on->is_cpu || adds(p) ? FEW_ROWS : larger(FEW_GPU_ROWS, p->layout.columns));
 }
 
 static bool plan_group_per_row(plan *out, const int *values) {
+    enum { CPU_VECTORS = 1024, GPU_VECTORS = 4, MOST_PARTS = 1024 };
     const problem *p = out->problem;
     int64_t rows = p->layout.rows;
-    int64_t per_group = values[GROUP_SIZE] * (out->target->is_cpu ? INT64_C(1024) : 4);
-    int64_t parts = clamped(divide_up(count_vectors(p, values[WIDTH]), per_group), 1, 1024);
+    int64_t per_group =
+        (int64_t)values[GROUP_SIZE] * (out->target->is_cpu ? CPU_VECTORS : GPU_VECTORS);
+    int64_t parts = clamped(divide_up(count_vectors(p, values[WIDTH]), per_group), 1, MOST_PARTS);
     if (rows > MAX_ITEMS / (parts * values[GROUP_SIZE]))
         return false;
     launch_rows(out, "group_per_row", rows * parts * values[GROUP_SIZE], values[GROUP_SIZE],
@@ -154,8 +157,7 @@ static bool plan_sort_indices(plan *out, const int *values) {
     if (!plan_step(out, &copy_descriptor, &copy, &out->choice) ||
         !plan_step(out, &top_k_descriptor, &sort, &out->choice))
         return false;
-    for (int i = 0; i < smaller(out->launch_count, MAX_LAUNCHES); i++)
-        out->launches[i].keeps_inputs = true;
+    plan_keep_inputs(out, 0);
     work_split split = {.parts = count_parts(out, values[WIDTH])};
     launch_rows(out, "sort_indices", p->layout.rows * split.parts, values[GROUP_SIZE],
                 values[WIDTH], split)
@@ -169,8 +171,11 @@ static bool plan_plain(plan *out, const int *values) {
                                                  : plan_sort_indices(out, one_lane);
 }
 
-static const variant split_targets = {
-    "split_targets", {&cpu_width_parameter}, suggest_split_targets, plan_split_targets, FOR_CPUS};
+static const variant split_output_rows = {"split_output_rows",
+                                          {&cpu_width_parameter},
+                                          suggest_split_output_rows,
+                                          plan_split_output_rows,
+                                          FOR_CPUS};
 static const variant group_per_row = {"group_per_row",
                                       {&width_parameter, &group_size_parameter},
                                       suggest_group_per_row,
@@ -187,8 +192,8 @@ static const variant sort_indices = {"sort_indices",
                                      plan_sort_indices,
                                      FOR_ANY};
 static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain, FOR_ANY};
-static const variant *const variants[] = {&split_targets, &group_per_row, &hash_indices,
-                                          &sort_indices,  &plain,         NULL};
+static const variant *const variants[] = {&split_output_rows, &group_per_row, &hash_indices,
+                                          &sort_indices,      &plain,         NULL};
 
 static const descriptor *const children[] = {&copy_descriptor, &top_k_descriptor, NULL};
 

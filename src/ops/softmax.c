@@ -8,18 +8,14 @@ ASSERT_ENDS_WITH(args_type, log);
 
 enum { LOG = AXIS + 1 };
 
-static bool suggest_keep_terms(const problem *p, const target *on, int64_t *values) {
-    return suggest_pipeline(p, on, values, 16);
-}
-
 // Log-softmax declines, since its results do not use the exponentials that would be kept.
 static bool plan_keep_exponentials(plan *out, const int *values) {
     return out->problem->scalars[LOG] == 0 && plan_keep_terms(out, values);
 }
 
-static const variant keep_terms = {"keep_terms",       LONE_ROW_PARAMETERS,
-                                   suggest_keep_terms, plan_keep_exponentials,
-                                   FOR_CPUS,           &needs_cpu_stack};
+static const variant keep_terms = {
+    "keep_terms", LONE_ROW_PARAMETERS, suggest_keep_exponentials, plan_keep_exponentials,
+    FOR_CPUS,     &needs_cpu_stack};
 static const variant *const variants[] = {&lane_per_row, &keep_terms, ROW_VARIANTS};
 
 extern const kernel_source softmax_source;

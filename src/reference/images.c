@@ -54,10 +54,10 @@ static double pool_weight(const mapping *m, const image_axis *a, int64_t output,
 static double resize_weight(const mapping *m, const image_axis *a, int64_t output, int64_t input) {
     int64_t above = output * a->input;
     int64_t below = a->output;
-    if (m->coordinates == OCELLUS_RESIZE_HALF_PIXEL) {
+    if (m->coordinates == OCELLUS_COORDINATES_HALF_PIXEL) {
         above = (2 * output + 1) * a->input - a->output;
         below = 2 * a->output;
-    } else if (m->coordinates == OCELLUS_RESIZE_CORNERS) {
+    } else if (m->coordinates == OCELLUS_COORDINATES_CORNERS) {
         above = output * (a->input - 1);
         below = a->output > 1 ? a->output - 1 : 1;
     }
@@ -66,7 +66,7 @@ static double resize_weight(const mapping *m, const image_axis *a, int64_t outpu
         return 1;
     if (m->function == OCELLUS_RESIZE_LINEAR)
         return fmax((double)below - fabs((double)ahead), 0) / (double)below;
-    if (m->coordinates == OCELLUS_RESIZE_ASYMMETRIC)
+    if (m->coordinates == OCELLUS_COORDINATES_ASYMMETRIC)
         return ahead >= 0 && ahead < below;
     return 2 * ahead >= -below && 2 * ahead < below;
 }
@@ -119,7 +119,7 @@ static box box_around(const mapping *m, bool of_output, box element) {
         double margin = m->coordinates == 0 ? 0 : 1; // Adaptive windows need none.
         double low = (at - margin) * ratio - 1;
         double high = (at + 1 + margin) * ratio + 2;
-        if (m->coordinates == OCELLUS_RESIZE_CORNERS) {
+        if (m->coordinates == OCELLUS_COORDINATES_CORNERS) {
             ratio = (extent - 1) / fmax((double)extent_of(a, of_output) - 1, 1);
             low = (at - 1) * ratio - 1;
             high = (at + 1) * ratio + 2;

@@ -244,10 +244,10 @@ ocellus_status context_admit(const ocellus_context *ctx) {
 // New kernels have had their first launch by now, so their binaries can be saved.
 static ocellus_status review_launches(ocellus_context *ctx, cl_int finish_code) {
     mutex_lock(&ctx->lock);
+    profiler_write_ended(ctx->profiler); // First, since it may set the message.
     ocellus_status status = watch_finished(&ctx->watch, finish_code);
     if (status == OCELLUS_OK)
         jit_save_if_quick(&ctx->kernels);
-    profiler_write_ended(ctx->profiler);
     mutex_unlock(&ctx->lock);
     return status;
 }
@@ -258,10 +258,14 @@ ocellus_status context_wait(ocellus_context *ctx) {
 
 // A failure may be the call's own, or come from a lost device. clFinish tells which.
 ocellus_status context_after_waiting(ocellus_context *ctx, ocellus_status status) {
-    if (status != OCELLUS_OK)
-        watch_forget_notice(&ctx->watch);
-    TRY(review_launches(ctx, status == OCELLUS_DRIVER_ERROR ? clFinish(ctx->queue) : CL_SUCCESS));
-    return status;
+    if (status == OCELLUS_OK)
+        return review_launches(ctx, CL_SUCCESS);
+    watch_forget_notice(&ctx->watch);
+    cl_int code = status == OCELLUS_DRIVER_ERROR ? clFinish(ctx->queue) : CL_SUCCESS;
+    mutex_lock(&ctx->lock);
+    ocellus_status loss = watch_finished(&ctx->watch, code);
+    mutex_unlock(&ctx->lock);
+    return loss == OCELLUS_OK ? status : loss;
 }
 
 ocellus_status ocellus_finish(ocellus_context *ctx) {

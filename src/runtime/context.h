@@ -63,7 +63,8 @@ ocellus_status context_create_beside(const ocellus_context *first, ocellus_conte
 // The device's "choices" or "trials" on disk.
 collection context_collection(const ocellus_context *ctx, const char *name);
 
-// Reads the stored choices again.
+// Reads the stored choices again, and frees all records. The caller holds the lock or is the only
+// user.
 void context_reload_choices(ocellus_context *ctx);
 
 // Makes calls take what has been stored and barred meanwhile. It takes the lock.

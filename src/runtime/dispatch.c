@@ -19,10 +19,11 @@ static recent_lookup *find_recent(ocellus_context *ctx, const signature *key) {
 // Returns the record, or NULL if it has planned the guess. A near problem's choice may not apply.
 static const store_record *plan_with(const ocellus_context *ctx, const problem *p,
                                      const signature *key, const store_record *record, plan *out) {
-    if (record && plan_make(out, p, &ctx->target, &record->stored.choice) &&
-        (signature_equal(&record->key, key) ||
-         (!plan_leaves_units_idle(out) &&
-          !stored_choice_is_superseded(&record->stored, p, &ctx->target))))
+    bool is_near = record && !signature_equal(&record->key, key);
+    if (record &&
+        !(is_near && stored_choice_is_superseded(&record->stored, p, &ctx->target, out)) &&
+        plan_make(out, p, &ctx->target, &record->stored.choice) &&
+        !(is_near && plan_leaves_units_idle(out)))
         return record;
     plan_guess(out, p, &ctx->target);
     return NULL;

@@ -3,7 +3,7 @@
 #include <float.h>
 
 static const char *problem_of(const store_record *record) {
-    return choice_entry_string(record->stored.entry, "problem");
+    return string_at(record->stored.entry, "problem");
 }
 
 static void add_why_guess(text *out, ocellus_context *ctx, const problem *p, const signature *key) {

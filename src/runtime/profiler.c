@@ -6,8 +6,8 @@
 #include "platform/files.h"
 #include "platform/process.h"
 #include "platform/threads.h"
+#include "runtime/json.h"
 #include "runtime/problem/problem_text.h"
-#include "runtime/store/entry_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,13 +116,6 @@ void profiler_note(profiler *prof, const plan *steps, event_span *span) {
         profiler_write_ended(prof);
 }
 
-static bool has_ended(const pending_call *call) {
-    cl_int state = CL_INVALID_EVENT;
-    clGetEventInfo(event_span_end(&call->span), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
-                   &state, NULL);
-    return state <= CL_COMPLETE;
-}
-
 // A call that the device killed has no times, and is left out.
 static void append_call(profiler *prof, const pending_call *call) {
     cl_ulong start = 0;
@@ -154,7 +147,7 @@ void profiler_write_ended(profiler *prof) {
     if (!prof || !prof->oldest)
         return;
     mutex_lock(&lock);
-    while (prof->oldest && has_ended(prof->oldest)) {
+    while (prof->oldest && event_state(event_span_end(&prof->oldest->span)) <= CL_COMPLETE) {
         append_call(prof, prof->oldest);
         drop_oldest(prof);
     }

@@ -100,12 +100,8 @@ ocellus_status ocellus_task_wait(ocellus_task *task, double seconds, ocellus_pro
     mutex_lock(&task->lock);
     while (!task->progress.has_ended && seconds_now() < end)
         condition_wait_for(&task->ended, &task->lock, fmin(fmax(end - seconds_now(), 0), 1));
-    if (progress) {
-        size_t size = progress->struct_size;
-        memset(progress, 0, size);
-        *progress = task->progress;
-        progress->struct_size = size;
-    }
+    if (progress)
+        sized_struct_write(progress, &task->progress, sizeof task->progress);
     ocellus_status status =
         task->status == OCELLUS_OK ? OCELLUS_OK : FAIL(task->status, "%s", task->error.chars);
     mutex_unlock(&task->lock);

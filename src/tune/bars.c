@@ -18,6 +18,11 @@ ocellus_status bars_add(const ocellus_context *ctx, const problem *p, const choi
                       barred_file_name(p->op, c->variant).chars, note.chars, (size_t)note.length);
 }
 
+bool bars_has_file(const ocellus_context *ctx, const descriptor *op, const variant *strategy) {
+    text folder = barred_folder(ctx->folder.chars);
+    return file_exists(path_join(folder.chars, barred_file_name(op, strategy).chars).chars);
+}
+
 ocellus_status bars_lift(ocellus_context *ctx) {
     text folder = barred_folder(ctx->folder.chars);
     for (int i = 0; i < ctx->barred.count; i++)

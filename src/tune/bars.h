@@ -7,6 +7,9 @@
 ocellus_status bars_add(const ocellus_context *ctx, const problem *p, const choice *c,
                         const char *why);
 
+// Whether a variant is barred on disk, which the context may not know yet.
+bool bars_has_file(const ocellus_context *ctx, const descriptor *op, const variant *strategy);
+
 ocellus_status bars_lift(ocellus_context *ctx);
 
 // An array with "OPERATOR VARIANT" for each variant that is barred in the context.

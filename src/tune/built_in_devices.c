@@ -64,7 +64,7 @@ const built_in_device built_in_devices[] = {
       .extensions = "cl_khr_fp16 cl_khr_subgroups cl_arm_integer_dot_product_int8"}},
 
     // The compute units, the cache and the local memory are the Adreno 730's.
-    {"adreno-740",
+    {"qualcomm-adreno-740",
      {GPU("QUALCOMM Adreno(TM) 740", "QUALCOMM Snapdragon(TM)", "0676.73", 4, MIB(3536), MIB(884)),
       .max_group_size = 1024, .cache_bytes = 256 << 10, .local_bytes = 32 << 10,
       .vendor = QUALCOMM, .architecture = "a740",

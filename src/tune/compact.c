@@ -7,22 +7,18 @@
 
 #include <string.h>
 
-static json_int_t saved_at(const json_t *entry) {
-    return json_integer_value(json_object_get(entry, "saved_at"));
-}
-
 // Entries are compared as text, so those of operators that this version lacks are kept too. So are
 // those for another kernel, which another version that shares the folder may be using.
 static json_t *latest_entries(const json_t *entries, bool each_choice) {
     json_t *latest = json_object();
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_array_get(entries, i);
-        json_t *key = json_sprintf("%s\n%s\n%s", choice_entry_string(entry, "kernel"),
-                                   each_choice ? choice_entry_string(entry, "choice") : "",
-                                   choice_entry_string(entry, "problem"));
+        json_t *key = json_sprintf("%s\n%s\n%s", string_at(entry, "kernel"),
+                                   each_choice ? string_at(entry, "choice") : "",
+                                   string_at(entry, "problem"));
         const json_t *other = json_object_get(latest, json_string_value(key));
         int failed = 0;
-        if (!other || saved_at(entry) >= saved_at(other))
+        if (!other || integer_at(entry, "saved_at") >= integer_at(other, "saved_at"))
             failed = json_object_set(latest, json_string_value(key), entry);
         json_decref(key);
         if (failed) {
@@ -73,9 +69,7 @@ static ocellus_status compact(const collection *files, json_t *(*latest)(json_t 
     return status;
 }
 
-// What a killed writer left. A living one's file is seconds old at most.
 static void remove_partial_files(const char *folder) {
-    enum { ABANDONED_SECONDS = 3600 };
     folder_listing files;
     folder_list(folder, &files);
     for (int i = 0; i < files.count; i++) {
@@ -88,7 +82,7 @@ static void remove_partial_files(const char *folder) {
 }
 
 ocellus_status compact_collections(const ocellus_context *ctx) {
-    static const char *const folders[] = {"choices", "trials", "binaries"};
+    static const char *const folders[] = {"choices", "trials", "barred", "binaries"};
     for (int i = 0; i < COUNT_OF(folders); i++)
         remove_partial_files(path_join(ctx->folder.chars, folders[i]).chars);
     // Whoever read these files first has already said what is wrong with them.

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *type_name(cl_device_type type) {
+const char *device_type_name(cl_device_type type) {
     if (type & CL_DEVICE_TYPE_GPU)
         return "GPU";
     return type & CL_DEVICE_TYPE_CPU ? "CPU" : "accelerator";
@@ -28,15 +28,15 @@ static json_t *list_extensions(const char *words) {
 
 json_t *description_of(const device *dev) {
     json_t *row = device_json(&dev->info);
-    json_t *rest =
-        json_pack("{s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:I, s:i, s:i, s:i, s:o}", "type",
-                  type_name(dev->info.type), "vendor", vendor_names[dev->vendor], "architecture",
-                  json_ascii(dev->architecture), "memory_bytes", (json_int_t)dev->info.memory_bytes,
-                  "max_buffer_bytes", (json_int_t)dev->info.max_buffer_bytes, "cache_bytes",
-                  (json_int_t)dev->cache_bytes, "local_bytes", (json_int_t)dev->local_bytes,
-                  "argument_bytes", (json_int_t)dev->argument_bytes, "max_group_size",
-                  dev->max_group_size, "vector_width", dev->vector_width, "simd_width",
-                  dev->simd_width, "extensions", list_extensions(dev->extensions));
+    json_t *rest = json_pack(
+        "{s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:I, s:i, s:i, s:i, s:o}", "type",
+        device_type_name(dev->info.type), "vendor", vendor_names[dev->vendor], "architecture",
+        json_ascii(dev->architecture), "memory_bytes", (json_int_t)dev->info.memory_bytes,
+        "max_buffer_bytes", (json_int_t)dev->info.max_buffer_bytes, "cache_bytes",
+        (json_int_t)dev->cache_bytes, "local_bytes", (json_int_t)dev->local_bytes, "argument_bytes",
+        (json_int_t)dev->argument_bytes, "max_group_size", dev->max_group_size, "vector_width",
+        dev->vector_width, "simd_width", dev->simd_width, "extensions",
+        list_extensions(dev->extensions));
     json_object_update(row, rest);
     json_decref(rest);
     return row;
@@ -90,7 +90,7 @@ static ocellus_status read_kind(const json_t *row, device *dev) {
             dev->vendor = (device_vendor)vendor;
     copy_string(json_object_get(row, "type"), word, sizeof word);
     for (int i = 0; i < COUNT_OF(types); i++)
-        if (text_matches(word, type_name(types[i])))
+        if (text_matches(word, device_type_name(types[i])))
             dev->info.type = types[i];
     dev->is_cpu = dev->info.type == CL_DEVICE_TYPE_CPU;
     return dev->info.type ? OCELLUS_OK
@@ -117,11 +117,11 @@ static ocellus_status read_row(const json_t *row, device *dev) {
 
 static bool is_named(const json_t *row, const char *which) {
     if (!which)
-        return json_is_true(json_object_get(row, "default"));
+        return flag_at(row, "default");
     ocellus_context_options asked = OCELLUS_CONTEXT_OPTIONS_INIT;
     device_option_from_word(which, &asked);
     if (!asked.device_name)
-        return json_integer_value(json_object_get(row, "index")) == asked.device_index;
+        return integer_at(row, "index") == asked.device_index;
     const char *name = json_string_value(json_object_get(row, "name"));
     const char *platform = json_string_value(json_object_get(row, "platform"));
     return (name && text_contains(name, which)) || (platform && text_contains(platform, which));

@@ -17,6 +17,9 @@ extern const built_in_device built_in_devices[BUILT_IN_DEVICE_COUNT];
 #define REPORT_FORMAT "ocellus-report"
 enum { REPORT_VERSION = 1 };
 
+// "GPU", "CPU" or "accelerator".
+const char *device_type_name(cl_device_type type);
+
 // All that a plan may depend on, as `devices --json` prints it.
 json_t *description_of(const device *dev);
 

@@ -1,8 +1,7 @@
 #include "tune/failure.h"
 
+#include "runtime/json.h"
 #include "runtime/problem/problem_text.h"
-#include "runtime/store/choice_entry.h"
-#include "runtime/store/entry_file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,9 +13,9 @@ json_t *failure_row(const char *stage, const problem *p, const choice *c, const 
 }
 
 void print_failure(const json_t *row) {
-    const char *line = choice_entry_string(row, "problem");
-    const char *words = choice_entry_string(row, "choice");
-    const char *note = choice_entry_string(row, "note");
+    const char *line = string_at(row, "problem");
+    const char *words = string_at(row, "choice");
+    const char *note = string_at(row, "note");
     if (*line)
         printf("\"%s\"%s%s: ", line, *words ? " with " : "", words);
     printf("%.*s\n", (int)strcspn(note, "\n"), note);

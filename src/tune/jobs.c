@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-// A launch is worth some 100 kB.
+// Estimates a job's time in bytes moved. A launch's overhead counts as 100 kB.
 static double estimate_size(const job *j) {
     const problem *p = j->search.problem;
     double bytes = problem_traffic(p) + p->operations / OPERATIONS_PER_BYTE + 1e5;
@@ -75,5 +75,5 @@ const char *job_state(const job *j) {
         return "done";
     if (j->is_negligible)
         return "negligible";
-    return j->search.count > 0 ? "unfinished" : "not begun";
+    return j->search.count > 0 ? "unfinished" : "unstarted";
 }

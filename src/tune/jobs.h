@@ -17,5 +17,5 @@ double default_trial_limit(double budget);
 // stored.
 ocellus_status jobs_tune(tuner *t, job *jobs, int count);
 
-// "done", "unfinished", "not begun", "negligible", "skipped" or "failed".
+// "done", "unfinished", "unstarted", "negligible", "skipped" or "failed".
 const char *job_state(const job *j);

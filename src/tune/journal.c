@@ -35,17 +35,12 @@ ocellus_status journal_check_writable(const ocellus_context *ctx) {
     return status;
 }
 
-static void set_if_known(json_t *entry, const char *key, double value) {
-    if (value > 0 && isfinite(value))
-        json_object_set_new(entry, key, json_real(value));
-}
-
 ocellus_status journal_add_trial(const ocellus_context *ctx, const job *j, const choice *c,
                                  double seconds, const char *failure, double time_limit) {
     json_t *entry = choice_entry_create(j->search.problem, c);
-    set_if_known(entry, "seconds", seconds);
-    set_if_known(entry, "copy_seconds", j->copy_seconds);
-    set_if_known(entry, "time_limit", time_limit);
+    json_object_set_new(entry, "seconds", real_if_known(seconds));
+    json_object_set_new(entry, "copy_seconds", real_if_known(j->copy_seconds));
+    json_object_set_new(entry, "time_limit", real_if_known(time_limit));
     if (failure)
         json_object_set_new(entry, "failure", json_ascii(failure));
     return add_entry(ctx, "trials", collection_add, entry);
@@ -53,8 +48,8 @@ ocellus_status journal_add_trial(const ocellus_context *ctx, const job *j, const
 
 ocellus_status journal_add_choice(const ocellus_context *ctx, const job *j) {
     json_t *entry = choice_entry_create(j->search.problem, &j->search.stored);
-    set_if_known(entry, "seconds", j->seconds);
-    set_if_known(entry, "guess_seconds", j->guess_seconds);
+    json_object_set_new(entry, "seconds", real_if_known(j->seconds));
+    json_object_set_new(entry, "guess_seconds", real_if_known(j->guess_seconds));
     if (search_is_unfinished(&j->search))
         json_object_set_new(entry, "unfinished", json_true());
     return add_entry(ctx, "choices", choice_groups_add, entry);
@@ -69,6 +64,7 @@ ocellus_status journal_note_risk(const ocellus_context *ctx, json_t *entries, bo
             json_object_set_new(entry, "in_doubt", json_true());
     }
     collection trials = context_collection(ctx, "trials");
+    trials.is_provisional = true;
     return collection_add(&trials, entries, note);
 }
 
@@ -101,18 +97,18 @@ static ocellus_status recall_trials(job *j, const json_t *entries, int64_t store
         json_t *entry = json_array_get(entries, i);
         problem p;
         stored_choice tried;
-        double time_limit = json_number_value(json_object_get(entry, "time_limit"));
+        double time_limit = number_at(entry, "time_limit");
         if (choice_entry_read(entry, 0, catalog_ops, &p, &tried) != OCELLUS_OK || tried.stale ||
             tried.is_older || (time_limit > 0 && trial_limit >= 2 * time_limit))
             continue;
-        if (json_is_true(json_object_get(entry, "in_doubt"))) {
+        if (flag_at(entry, "in_doubt")) {
             j->batch_is_in_doubt = true;
             j->guess_is_in_doubt |= choice_equal(&tried.choice, &j->search.guess);
             continue;
         }
         TRY(search_add(&j->search, &tried.choice, tried.seconds > 0 ? tried.seconds : INFINITY));
         j->settled &= tried.saved_at <= stored_at;
-        j->copy_seconds = fmax(json_number_value(json_object_get(entry, "copy_seconds")), 0);
+        j->copy_seconds = fmax(number_at(entry, "copy_seconds"), 0);
     }
     // An imported choice is newer than all trials, though they may show it wrong or slow here.
     const trial *own = j->settled ? search_find(&j->search, &j->search.stored) : NULL;
@@ -130,10 +126,15 @@ static json_t *read_trials(const ocellus_context *ctx) {
     json_t *by_problem = json_object();
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_array_get(entries, i);
-        const char *line = choice_entry_string(entry, "problem");
+        const char *line = string_at(entry, "problem");
         if (!json_object_get(by_problem, line))
             json_object_set_new(by_problem, line, json_array());
-        json_array_append(json_object_get(by_problem, line), entry);
+        json_t *own = json_object_get(by_problem, line);
+        size_t place = json_array_size(own);
+        while (place > 0 && integer_at(json_array_get(own, place - 1), "saved_at") >
+                                integer_at(entry, "saved_at"))
+            place--;
+        json_array_insert(own, place, entry);
     }
     json_decref(entries);
     return by_problem;

@@ -118,45 +118,47 @@ static int64_t first_difference(const char *a, const char *b, int64_t begin, int
     return begin;
 }
 
-// The first byte of a buffer that changed though it is no element of `output`, or -1.
+// The first byte of a buffer that changed though it is no element of `output`, or -1. `spare` has
+// room for the buffer, if the output has gaps.
 static int64_t find_stray_write(const fixture_memory *memory, const ocellus_tensor *output,
-                                const host_tensor *before, const host_tensor *after) {
+                                const host_tensor *before, const host_tensor *after, char *spare) {
     int64_t size = (int64_t)memory->size;
     if (!memory->written)
         return first_difference(memory->before, memory->after, 0, size);
-    if (geometry_is_dense(output)) {
+    if (!spare) {
         byte_range own = geometry_range(output);
         int64_t found = first_difference(memory->before, memory->after, 0, own.begin);
         return found >= 0 ? found : first_difference(memory->before, memory->after, own.end, size);
     }
     // Undo the output's own elements in a copy, so that the rest can be compared at once.
-    char *rest = malloc(memory->size);
-    if (!rest)
-        return 0;
-    memcpy(rest, memory->after, memory->size);
+    memcpy(spare, memory->after, memory->size);
     for (int64_t i = 0, count = host_count(before); i < count; i++)
-        memcpy(rest + (host_address(after, i) - memory->after), host_address(before, i),
+        memcpy(spare + (host_address(after, i) - memory->after), host_address(before, i),
                (size_t)host_element_size(before->dtype));
-    int64_t found = first_difference(memory->before, rest, 0, size);
-    free(rest);
-    return found;
+    return first_difference(memory->before, spare, 0, size);
 }
 
-static void inspect_memory(const comparer *h, int index) {
+static ocellus_status inspect_memory(const comparer *h, int index) {
     const fixture *f = h->fixture;
     const host_tensor *before = &f->host.tensors[index];
     int t = fixture_field(f, before);
     const ocellus_tensor *tensor = &f->call.tensors[t];
     if (f->owner[t] != t)
-        return;
+        return OCELLUS_OK;
     if (fixture_poisons(f, t) && host_is_float(tensor->dtype))
         find_poison(&h->results[index], geometry_is_dense(tensor), h->verdict);
-    int64_t stray = find_stray_write(&f->memory[t], tensor, before, &h->results[index]);
+    bool has_gaps = f->memory[t].written && !geometry_is_dense(tensor);
+    char *spare = has_gaps ? malloc(f->memory[t].size) : NULL;
+    if (has_gaps && !spare)
+        return NO_HOST_MEMORY();
+    int64_t stray = find_stray_write(&f->memory[t], tensor, before, &h->results[index], spare);
+    free(spare);
     if (stray >= 0 && h->verdict->right) {
         h->verdict->right = false;
         text_add(&h->verdict->fault, "a stray write changed byte %" PRId64 " from the start of %s",
                  stray - tensor->offset, before->name);
     }
+    return OCELLUS_OK;
 }
 
 ocellus_status judge(fixture *f, int64_t sample_size, verdict *out) {
@@ -165,7 +167,7 @@ ocellus_status judge(fixture *f, int64_t sample_size, verdict *out) {
     comparer h = {.fixture = f, .verdict = out};
     for (int i = 0; f->host.tensors[i].name; i++) {
         h.results[i] = fixture_result(f, &f->host.tensors[i]);
-        inspect_memory(&h, i);
+        TRY(inspect_memory(&h, i));
     }
     f->host.text = f->call.text; // The fixture may have moved.
     f->host.sample_size = sample_size;

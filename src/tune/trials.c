@@ -68,9 +68,9 @@ static double time_limit(const tuner *t, const choice *c) {
                                                      : t->trial_limit;
 }
 
-// Gives a candidate the blame if the program does not survive until journal_end_risk. The program
-// may as well have been closed, and nothing could be shown to be a gain without the guess. So that
-// gets a second chance.
+// Stores a failure for the candidate, which journal_end_risk removes, so that a crash leaves it
+// behind. The user may simply have closed the program, so the guess, which every final needs, is
+// tried once more.
 static text begin_risk(const tuner *t, const job *j, const choice *c) {
     text note = {0};
     json_t *entries = t->worker->kind->crashes_with_us
@@ -98,9 +98,9 @@ static outcome verify(tuner *t, const choice *c, int sample_size) {
     return ran == DONE ? worker_judge(t->worker, sample_size, NULL) : ran;
 }
 
-// If `limit` is not NULL, a plain copy races too, and *limit gets the copy's time.
+// If `copy_seconds` is not NULL, a plain copy races too, and that gets its time.
 static outcome race(tuner *t, const choice *field, int count, bool final, result *results,
-                    double *limit) {
+                    double *copy_seconds) {
     json_t *choices = json_array();
     // A new worker may have to compile all of them again.
     double allowed = final ? 2 * t->trial_limit : 0;
@@ -109,22 +109,34 @@ static outcome race(tuner *t, const choice *field, int count, bool final, result
         allowed += time_limit(t, &field[i]);
     }
     json_t *asked = json_pack("{s:s, s:o, s:b, s:b}", "action", "race", "choices", choices, "final",
-                              final, "yardstick", limit != NULL);
+                              final, "yardstick", copy_seconds != NULL);
     json_t *reply = NULL;
     outcome raced = ask_at_risk(t, &field[count - 1], asked, allowed, &reply);
     for (int i = 0; raced == DONE && i < count; i++)
         json_unpack(json_array_get(json_object_get(reply, "results"), (size_t)i), "[F, F, F]",
                     &results[i].seconds, &results[i].ratio, &results[i].noise);
-    if (raced == DONE && limit)
-        *limit = json_number_value(json_object_get(reply, "yardstick"));
+    if (raced == DONE && copy_seconds)
+        *copy_seconds = number_at(reply, "yardstick");
     json_decref(reply);
     return raced;
+}
+
+// The worker declines a variant that was barred during this run, which says nothing new of it.
+static bool is_newly_barred(const tuner *t, const job *j, const choice *c) {
+    return bars_has_file(t->ctx, j->search.problem->op, c->variant);
+}
+
+static ocellus_status rule_out(job *j, const choice *c) {
+    j->settled = false;
+    return search_add(&j->search, c, INFINITY);
 }
 
 // A failure is stored only if it is the candidate's own, and otherwise ends the job. A faulty
 // guess, or a faulty choice that calls take, also bars its variant, since other problems would take
 // it unchecked.
 static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome how) {
+    if (is_newly_barred(t, j, c))
+        return rule_out(j, c);
     const worker_link *worker = t->worker;
     const char *why = worker->failure.chars;
     suspect s = {t->worker, j->search.target, j->search.problem,
@@ -146,8 +158,7 @@ static ocellus_status note_failure(tuner *t, job *j, const choice *c, outcome ho
         json_array_append_new(t->failures, failure_row("tune", j->search.problem, c, why));
     if (may_bar)
         TRY(bars_add(t->ctx, j->search.problem, c, why));
-    j->settled = false;
-    TRY(search_add(&j->search, c, INFINITY));
+    TRY(rule_out(j, c));
     return journal_add_trial(t->ctx, j, c, 0, why, how == TIMED_OUT ? t->trial_limit : 0);
 }
 
@@ -193,12 +204,14 @@ static ocellus_status hold_heat(tuner *t, job *j, const choice *c) {
 
 // Sets *is_right, or else notes why not.
 static ocellus_status check_candidate(tuner *t, job *j, const choice *c, bool *is_right) {
-    // Only a guess is tried without a plan, and only if every variant wants too much scratch.
     plan steps;
     if (!plan_make(&steps, j->search.problem, j->search.target, c)) {
         j->is_unsupported = true;
-        return abandon(t, j, "it needs more scratch memory than a context allows");
+        plan_refusal(&steps);
+        return abandon(t, j, ocellus_last_error());
     }
+    if (is_newly_barred(t, j, c))
+        return rule_out(j, c);
     bool ready = false;
     TRY(load(t, j, &ready));
     if (!ready)

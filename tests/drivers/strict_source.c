@@ -43,7 +43,7 @@ TEST(a_gpus_program_is_the_same_to_a_cpus_compiler) {
     text operators = {0};
     for (const catalog_entry *entry = catalog; entry->op; entry++)
         text_add(&operators, " %s", entry->op->name);
-    RUN(0, "ocellus-autotune explain --as nvidia-h100 --source gpu %s", operators.chars);
+    RUN(0, "ocellus-autotune explain --as nvidia-h100 --write-source gpu %s", operators.chars);
     ck_assert_int_gt(count_files("gpu/*.cl"), CATALOG_SIZE);
     RUN(0, "expand() { clang-14 -x cl -cl-no-stdinc -E -P \"$@\"; }; for f in gpu/*.cl; do "
            "expand -target spir64 $f >as_gpu && expand -target x86_64 -march=skylake-avx512 $f "

@@ -6,6 +6,7 @@
 #include "support/ways.h"
 
 #include <math.h>
+#include <ocellus/tune.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -38,11 +39,12 @@ static void end_context(ocellus_context *ctx) {
     interposer_watch(false);
 }
 
-static void fail_each_call(const char *name, void (*program)(long run)) {
+// With a step above 1, only every so many calls fail.
+static void fail_calls(const char *name, void (*program)(long run), long step) {
     int open_files = count_files("/proc/self/fd/*");
     long run = 0;
     do {
-        interposer_arm(run);
+        interposer_arm(run * step);
         program(run++);
         const char *victim = interposer_victim() ? interposer_victim() : "nothing";
         REQUIRE(interposer_live_objects() == 0 && interposer_live_blocks() == 0 &&
@@ -52,6 +54,10 @@ static void fail_each_call(const char *name, void (*program)(long run)) {
     } while (interposer_victim());
     printf("%s: %ld faults, of which %ld were reported\n", name, run - 1, reported);
     ck_assert(reported > 0 && reported < run - 1);
+}
+
+static void fail_each_call(const char *name, void (*program)(long run)) {
+    fail_calls(name, program, 1);
 }
 
 // A context of its own, and transfers both through a kernel and directly.
@@ -101,8 +107,8 @@ static void multiply_by_constant(long run) {
     ocellus_tensor weights;
     ocellus_tensor sums;
     STEP(ocellus_context_create(&options, &ctx));
-    STEP(ocellus_tensor_from_host(ctx, ones, OCELLUS_READ_ONLY, OCELLUS_F32, SHAPE(SIDE, SIDE),
-                                  &weights));
+    STEP(ocellus_tensor_from_host(ctx, ones, OCELLUS_ACCESS_READ_ONLY, OCELLUS_F32,
+                                  SHAPE(SIDE, SIDE), &weights));
     STEP(ocellus_tensor_set_constant(ctx, &weights, 1));
     STEP(ocellus_tensor_create(ctx, OCELLUS_F32, SHAPE(SIDE, SIDE), &sums));
     ocellus_matmul_args product = OCELLUS_MATMUL_INIT;
@@ -111,6 +117,7 @@ static void multiply_by_constant(long run) {
     STEP(ocellus_matmul(ctx, &product));
     product.alpha = 2;
     STEP(ocellus_matmul(ctx, &product));
+    STEP(ocellus_tensor_set_constant(ctx, &weights, 0));
     STEP(ocellus_tensor_read(ctx, &sums, found, sizeof found));
     for (int i = 0; i < COUNT; i++)
         REQUIRE(found[i] == 2 * SIDE, "wrong after %s", interposer_victim());
@@ -141,7 +148,7 @@ static void start_application(long run) {
     (void)run;
     ocellus_context_options options = OCELLUS_CONTEXT_OPTIONS_INIT;
     options.queue = context()->queue;
-    options.bundled_exports = (const char *[]){"export.json", NULL};
+    options.bundled_exports = (const char *[]){"exports", NULL};
     ocellus_context *ctx = NULL;
     STEP(ocellus_context_create(&options, &ctx));
     STEP(prepare_and_wait(ctx));
@@ -150,8 +157,42 @@ static void start_application(long run) {
 
 TEST(in_preparing_with_a_bundle) {
     store_choice("fill y=f32:2x100", "plain group_size=1");
-    RUN(0, "ocellus-autotune export export.json && rm -r cache && echo fill y=2x100 >workload");
+    RUN(0, "mkdir exports && ocellus-autotune export exports/export.json && rm -r cache && "
+           "echo fill y=2x100 >workload");
     fail_each_call("preparing", start_application);
+}
+
+static ocellus_status tune_and_wait(ocellus_context *ctx) {
+    ocellus_tune_options options = OCELLUS_TUNE_OPTIONS_INIT;
+    options.workload = "workload";
+    options.budget = 0.2;
+    ocellus_task *task = NULL;
+    ocellus_status status = ocellus_tune(ctx, &options, &task);
+    if (status == OCELLUS_OK)
+        status = ocellus_task_wait(task, INFINITY, NULL);
+    ocellus_task_destroy(task);
+    return status;
+}
+
+// A fault mostly ends one job, and not the task. It must never be taken for a wrong kernel.
+static void tune_from_inside(long run) {
+    text folder = format("cache%ld", run);
+    ocellus_context_options options = OCELLUS_CONTEXT_OPTIONS_INIT;
+    options.queue = context()->queue;
+    options.cache_dir = folder.chars;
+    ocellus_context *ctx = NULL;
+    STEP(ocellus_context_create(&options, &ctx));
+    STEP(tune_and_wait(ctx));
+    end_context(ctx);
+    REQUIRE(count_files("cache*/*/barred/*") == 0, "a fault in %s bars", interposer_victim());
+}
+
+TEST(in_tuning_from_inside) {
+    write_file("workload", "fill y=f32:100/2\n");
+    RUN(0, "ocellus-autotune check --workload workload");
+    context();
+    fail_calls("tuning", tune_from_inside, 7);
+    ck_assert_int_gt(count_files("cache*/*/trials/*"), 0);
 }
 
 static const struct situation {
@@ -163,6 +204,9 @@ static const struct situation {
     {"falling back", "fill y=f32:100 value=3", .is_cold = true, .spoiled = "-DSTREAMING="},
     {"stored choices and scratch", "reduce x=f32:2x5000 y=2x1 function=sum",
      "split_rows group_size=1 width=4 part_length=1024 streaming=0"},
+    {"children", "scatter y=f32:9x8 indices=i32:300 add=1"},
+    {"a packed copy in scratch", "convolution x=f32:1x8x30x30 weight=8x8x3x3"},
+    {"a formula", "expression y0=f32:100 x0 formula=\"y0 = silu(x0) * s0\""},
     {"CLBlast", "matmul a=f32:5x7 b=7x9",
      "clblast group_side=8 tile_side=16 tile_depth=32 width=8 local_memory=0 direct=1"},
 };

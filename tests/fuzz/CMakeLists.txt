@@ -1,7 +1,7 @@
 # These are always compiled, so that they keep up with the code. run.sh links and runs them.
 add_library(fuzz_support OBJECT support.c)
 target_link_libraries(fuzz_support PUBLIC ocellus_tune)
-foreach(name arguments binary_file choices_file formula problem_line workload_file)
+foreach(name arguments binary_file choices_file device_file formula problem_line workload_file)
   add_library(fuzz_${name}_entry OBJECT ${name}.c)
   target_link_libraries(fuzz_${name}_entry PUBLIC ocellus_tune)
   if(CMAKE_C_FLAGS MATCHES fuzzer-no-link)

@@ -113,7 +113,7 @@ static void edit(problem *p, input *in) {
     case BUFFER: tensor->buffer = number ? (cl_mem)&buffers[axis] : NULL; break;
     case SIZE: buffers[t].size = (size_t)number >> 16; break;
     case FLAGS: buffers[t].flags = (cl_mem_flags)number; break;
-    case SCALAR: p->scalars[t] = (double)number / 2; break;
+    case SCALAR: p->scalars[place % MAX_SCALARS] = (double)number / 2; break;
     case RNG: *(axis % 2 ? &p->rng.stream : &p->rng.offset) = (uint64_t)number; break;
     default: make_view(tensor, (int)number, in);
     }

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int count = 0;
     parsed_formula parsed;
     error_set("%s", "");
-    if (ocellus_expression_outputs(source, &count) != OCELLUS_OK) {
+    if (ocellus_expression_output_count(source, &count) != OCELLUS_OK) {
         INSIST(*ocellus_last_error());
     } else if (formula_parse(source, &parsed) == OCELLUS_OK) {
         for (int i = 0; i < parsed.step_count; i++) {

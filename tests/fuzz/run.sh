@@ -3,7 +3,7 @@
 # build/fuzz/work for the next run, and so does an input that fails.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-names=(arguments binary_file choices_file formula problem_line workload_file)
+names=(arguments binary_file choices_file device_file formula problem_line workload_file)
 
 sanitizers="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 CC=clang-14 CFLAGS="${CFLAGS-} -O1 -g $sanitizers" \
@@ -20,10 +20,11 @@ cp "$work"/problem_line/corpus/case_* docs/examples/application/bundle/workload.
     "$work/workload_file/corpus"
 cut --only-delimited --delimiter '`' --fields 2 docs/expressions.md |
     split --lines=1 - "$work/formula/corpus/manual_"
+cp tests/release/*/devices.json "$work/device_file/corpus"
 # A file for each choice of a release, since short inputs are tried much faster.
 python3 - "$work/choices_file/corpus" <<'END'
 import json, sys
-whole = json.load(open("tests/release/0.1/choices.json"))
+whole = json.load(open("tests/release/0.2/choices.json"))
 for number, group in enumerate(whole["choices"]):
     json.dump(whole | {"choices": [group]}, open(f"{sys.argv[1]}/choice_{number}", "w"))
 END

@@ -24,11 +24,11 @@ static void check_launches(const plan *steps) {
         INSIST(step->group_size >= 1 && step->group_size <= steps->target->max_group_size);
         INSIST(step->groups >= 1 && step->groups <= MAX_ITEMS / step->group_size);
         INSIST(step->kernel.library_call || step->split_bytes > 0);
-        INSIST(step->kernel.define_count <= MAX_DEFINES);
+        INSIST(step->kernel.define_count <= MAX_DEFINES - 2);
     }
 }
 
-static void check_plans(const problem *p, const target *on) {
+void check_variants(const problem *p, const target *on) {
     plan steps;
     for (const variant *const *v = p->op->variants; *v; v++) {
         choice c;
@@ -36,6 +36,11 @@ static void check_plans(const problem *p, const target *on) {
         if (plan_make(&steps, p, on, &c))
             check_launches(&steps);
     }
+}
+
+static void check_plans(const problem *p, const target *on) {
+    check_variants(p, on);
+    plan steps;
     plan_guess(&steps, p, on);
     INSIST(steps.obstacle == NO_OBSTACLE || steps.obstacle == TOO_MUCH_SCRATCH ||
            steps.obstacle == TOO_MANY_ARGUMENTS);

@@ -18,8 +18,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
         }                                                                                          \
     } while (0)
 
-// What holds of any problem that was accepted: its text leads back to it, and every variant either
-// declines or makes a plan that can be launched, on a CPU and on a GPU.
+// Every variant either declines or makes a plan that can be launched.
+void check_variants(const problem *p, const target *on);
+
+// What holds of any problem that was accepted: its text leads back to it, and it passes
+// check_variants and has a guess, on a CPU and on a GPU.
 void exercise_problem(const problem *p);
 
 void overwrite(const char *path, const void *data, size_t size);

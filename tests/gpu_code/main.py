@@ -66,7 +66,7 @@ def has_turn(number):
 
 def explain(autotune, device, problems, folder):
     def ask(*arguments):
-        options = ["--json", "--every-variant", "--as", device.name, "--source", folder]
+        options = ["--json", "--every-variant", "--as", device.name, "--write-source", folder]
         command = [autotune, "explain", *options, *arguments]
         done = subprocess.run(command, check=False, stdout=subprocess.PIPE, cwd=HERE)
         if done.returncode != 0:
@@ -103,8 +103,8 @@ def has_wide_loads(code):
 
 
 def faults_of(device, plan, codes):
-    if "refusal" in plan:
-        return [plan["refusal"]]
+    if "note" in plan:
+        return [plan["note"]]
     faults = [
         f"{launch['kernel']} spills"
         for launch, code in zip(plan["launches"], codes, strict=True)

@@ -119,8 +119,8 @@ TEST(fields_beyond_the_spatial_axes_are_ignored) {
 
 // Each factor of the coordinates fits 32 bits, and their product does not.
 TEST(a_vast_padding_does_not_wrap_around) {
-    check_every_way("convolution x=f32:1x2x3x256 weight=2x2x3x1 dilation=16777216 "
-                    "padding_before=16777216 padding_after=16777216");
+    check_every_way("convolution x=f32:1x2x3x256 weight=2x2x3x1 dilation=16777216,1 "
+                    "padding_before=16777216,0 padding_after=16777216,0");
 }
 
 static way winograd_way(const problem *p, target on) {

@@ -130,7 +130,7 @@ static const char *const refused[][2] = {
 };
 
 TEST_LOOP(a_mistake_is_refused_with_its_column, COUNT_OF(refused)) {
-    REFUSED(ocellus_expression_outputs(refused[_i][0], &(int){0}), refused[_i][1]);
+    REFUSED(ocellus_expression_output_count(refused[_i][0], &(int){0}), refused[_i][1]);
 }
 
 // The start, and then `before` so many times. If `after` is not empty, a count and that follow
@@ -155,12 +155,12 @@ TEST(each_limit_is_reached_and_then_refused) {
                                              "deeper than the limit of 32", "1000 bytes"};
         for (int i = 0; i < COUNT_OF(formulas); i++) {
             if (more)
-                REFUSED(ocellus_expression_outputs(formulas[i].chars, &count), limits[i]);
+                REFUSED(ocellus_expression_output_count(formulas[i].chars, &count), limits[i]);
             else
-                MUST(ocellus_expression_outputs(formulas[i].chars, &count));
+                MUST(ocellus_expression_output_count(formulas[i].chars, &count));
         }
     }
-    MUST(ocellus_expression_outputs("y1 = 1; y0 = 2; y2 = y1", &count));
+    MUST(ocellus_expression_output_count("y1 = 1; y0 = 2; y2 = y1", &count));
     ck_assert_int_eq(count, 3);
 
     fixture f = fixture_with("y0=3 x0", repeated("y0 = x0", "+x0", "", 64).chars);

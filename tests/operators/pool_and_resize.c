@@ -313,7 +313,7 @@ static const char *const refusals[][2] = {
     {POOL "window=2,2 padding_after=-1", "padding_after[0] is -1, but must be from 0 to 2^24"},
     {POOL "window=2,11", "axis 3 with its padding of 0 and 0 must hold a window of 11"},
     {POOL "window=2,9007199254740992 dilation=1,16777216", "must hold a window of 9007199254740992"},
-    {POOL "window=2 stride=2,2", "stride[1] is 2, but must be 1 where the window is 0"},
+    {POOL "window=2,0 stride=2,2", "stride[1] is 2, but must be 1 where the window is 0"},
     {POOL "dilation=2", "dilation[0] is 2, but must be 1 where the window is 0"},
     {POOL "padding_before=1", "padding_before[0] is 1, but must be 0 where the window is 0"},
     {POOL "padding_after=0,1", "padding_after[1] is 1, but must be 0 where the window is 0"},
@@ -356,7 +356,7 @@ TEST(a_line_gives_the_output_only_where_it_is_adaptive_and_not_global) {
     static const char *const lines[] = {
         "pool x=f32:2x3x8x9 function=max",
         "pool x=f32:2x3x8x9 window=3,2 function=max",
-        "pool x=f32:2x3x8x9 y=f32:2x3x6x4 window=3 function=max",
+        "pool x=f32:2x3x8x9 y=f32:2x3x6x4 window=3,0 function=max",
         "pool_backward dx=f32:2x3x8x9 dy=f32:2x3x1x2 function=average",
     };
     for (int i = 0; i < COUNT_OF(lines); i++) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The library keeps the ABI of each release. It may add functions, enumerators, and fields at the end
+# The libraries keep the ABI of each release. They may add functions, enumerators, and fields at the end
 # of a struct that starts with its size.
 #
 #     abi.sh BUILD_FOLDER [FOLDER]    With a FOLDER, it records the present ABI there instead.
@@ -9,18 +9,22 @@ source "$(dirname "$0")/common.sh"
 
 # Without debugging information, no type would be compared.
 cmake -S "$source" -B built -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS="-ffile-prefix-map=$source/="
-cmake --build built --parallel "$(nproc)" --target ocellus
-abidw --headers-dir "$source/include/ocellus" --drop-private-types \
-    --drop-undefined-syms --no-corpus-path --no-comp-dir-path \
-    --no-show-locs --no-elf-needed --no-architecture --type-id-style hash \
-    built/lib/libocellus.so --out-file "${record:-.}/libocellus.abi"
+cmake --build built --parallel "$(nproc)" --target ocellus ocellus-tune
+for library in libocellus libocellus-tune; do
+    abidw --headers-dir "$source/include/ocellus" --drop-private-types \
+        --drop-undefined-syms --no-corpus-path --no-comp-dir-path --exported-interfaces-only \
+        --no-show-locs --no-elf-needed --no-architecture --type-id-style hash \
+        built/lib/$library.so --out-file "${record:-.}/$library.abi"
+done
 # No function's type names the enums of functions, so libabigail does not see those.
 grep -ohP 'OCELLUS_\w+ = \d+' "$source"/include/ocellus/*.h >"${record:-.}/enumerators.txt"
 [[ -z $record ]] || exit 0
 
 cat >allowed <<'END'
+[suppress_function]
+  name_regexp = ^ocellus_private_
 [suppress_type]
-  name = ocellus_context
+  name_regexp = ^ocellus_(context|task)$
 [suppress_type]
   name_regexp = ^ocellus_(.*_args|.*_options|device_info|progress)$
   has_data_member_inserted_at = end
@@ -30,13 +34,15 @@ END
 list_fields() {
     awk -F "'" '/<class-decl/ { type = $2 } /<data-member/ { offset = $4 }
         /<\/class-decl/ { type = "" }
-        /<var-decl/ && type ~ /^ocellus_/ && type != "ocellus_context" { print type, $2, offset, $4 }' "$1"
+        /<var-decl/ && type ~ /^ocellus_/ && type !~ /^ocellus_(context|task)$/ { print type, $2, offset, $4 }' "$@"
 }
-list_fields libocellus.abi >fields
+list_fields libocellus.abi libocellus-tune.abi >fields
 grep '^ocellus_tensor offset 64 ' fields
 
 for release in "$source"/tests/release/*/; do
-    abidiff --no-added-syms --suppressions allowed "$release/libocellus.abi" libocellus.abi
-    if list_fields "$release/libocellus.abi" | grep -vxFf fields; then exit 1; fi
+    for recorded in "$release"/*.abi; do
+        abidiff --no-added-syms --suppressions allowed "$recorded" "$(basename "$recorded")"
+    done
+    if list_fields "$release"/*.abi | grep -vxFf fields; then exit 1; fi
     if grep -vxFf enumerators.txt "$release/enumerators.txt"; then exit 1; fi
 done

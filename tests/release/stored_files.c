@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-static const char *const releases[] = {RELEASES "/0.1"};
+static const char *const releases[] = {RELEASES "/0.1", RELEASES "/0.2"};
 
 // Writes a release's file for this device, and returns the number of its problems.
 static int adopt(const char *release, const char *name, const char *to) {
@@ -44,7 +44,7 @@ static void expect_all_shown(int count) {
         MUST(choice_parse(p.op, cell(rows, i, "choice"), &c));
         plan steps;
         plan_guess(&steps, &p, &ctx->target);
-        if (steps.choice.variant->generation > 0)
+        if (steps.choice.variant->generation > integer_at(row, "generation"))
             continue;
         ck_assert_str_ne(cell(rows, i, "state"), "stale");
         // The file has some choices for problems that their variants have always declined.
@@ -64,7 +64,9 @@ TEST_LOOP(a_variant_that_a_release_lacked_has_a_generation, COUNT_OF(releases)) 
         json_t *entries = choice_groups_entries(groups, format("%s ", entry->op->name).chars);
         const char *stored = json_dumps(entries, 0);
         for (const variant *const *v = entry->op->variants; *v && json_array_size(entries) > 0; v++)
-            REQUIRE((*v)->generation > 0 || strstr(stored, format("\"%s ", (*v)->name).chars),
+            REQUIRE((*v)->generation > integer_at(json_array_get(entries, 0), "generation") ||
+                        strstr(stored,
+                               format("\"%s%c", (*v)->name, (*v)->parameters[0] ? ' ' : '"').chars),
                     "%s of %s is new, and needs a generation", (*v)->name, entry->op->name);
     }
 }
@@ -78,6 +80,52 @@ TEST_LOOP(an_export_is_imported, COUNT_OF(releases)) {
     int count = adopt(releases[_i], "export.json", "export.json");
     RUN(0, "ocellus-autotune import export.json");
     expect_all_shown(count);
+}
+
+TEST_LOOP(an_export_serves_as_a_bundle, COUNT_OF(releases)) {
+    int count = adopt(releases[_i], "export.json", "export.json");
+    ocellus_context_options options = OCELLUS_CONTEXT_OPTIONS_INIT;
+    options.bundled_exports = (const char *[]){"export.json", NULL};
+    ocellus_context *ctx = NULL;
+    MUST(ocellus_context_create(&options, &ctx));
+    for (const catalog_entry *entry = catalog; entry->op; entry++)
+        count -= store_records_of(&ctx->choices, entry->op)->count;
+    ck_assert_int_eq(count, 0);
+}
+
+// Release 0.1 has none of the files of the next three tests.
+#define SINCE_0_2 (COUNT_OF(releases) - 1)
+
+// A line has an operator, and a choice in which each parameter has one of its values. Between them,
+// a variant's lines have all. A variant that operators share stands with the first of them.
+TEST_LOOP(every_value_of_a_parameter_is_still_legal, SINCE_0_2) {
+    char *rest = read_file(format("%s/values.txt", releases[_i + 1]).chars);
+    for (char *line; *(line = strsep(&rest, "\n"));) {
+        const char *name = strsep(&line, " ");
+        const catalog_entry *entry = catalog;
+        while (entry->op && strcmp(entry->op->name, name) != 0)
+            entry++;
+        REQUIRE(entry->op, "%s is gone", name);
+        MUST(choice_parse(entry->op, line, &(choice){0}));
+    }
+}
+
+TEST_LOOP(trials_are_kept_when_a_tuner_merges_them, SINCE_0_2) {
+    text path = format("%s/trials/1.json", context()->folder.chars);
+    adopt(releases[_i + 1], "trials.json", path.chars);
+    json_t *before = rows_from("cat cache/*/trials/*", "trials");
+    ck_assert_uint_gt(json_array_size(before), 0);
+    RUN(0, "cp %s %s.json", path.chars, path.chars);
+    ck_assert_str_eq(RUN(0, "ocellus-autotune tune --budget 0.01 'fill y=f32:9'").err, "");
+    ck_assert(json_equal(before, rows_from("cat cache/*/trials/*", "trials")));
+}
+
+TEST_LOOP(a_report_and_a_list_of_devices_describe_a_device, SINCE_0_2) {
+    for (int i = 0; i < 2; i++)
+        CONTAINS(RUN(0, "ocellus-autotune explain --as '%s/%s.json' 'fill y=f32:9'",
+                     releases[_i + 1], i ? "report" : "devices")
+                     .out,
+                 "item_per_run");
 }
 
 TEST_LOOP(a_bar_still_holds, COUNT_OF(releases)) {

@@ -182,8 +182,8 @@ TEST(a_mapped_file_is_read_where_it_lies_and_never_written) {
     ck_assert(fwrite(ones(), sizeof(float), 1024, file) == 1024 && fflush(file) == 0);
     void *mapped = mmap(NULL, 4096, PROT_READ, MAP_SHARED, fileno(file), 0);
     ocellus_tensor lent;
-    MUST(ocellus_tensor_from_host(context(), mapped, OCELLUS_READ_ONLY, OCELLUS_F32, SHAPE(1024),
-                                  &lent));
+    MUST(ocellus_tensor_from_host(context(), mapped, OCELLUS_ACCESS_READ_ONLY, OCELLUS_F32,
+                                  SHAPE(1024), &lent));
     ck_assert(lies_in(&lent, mapped) || !context()->dev.is_cpu);
     ocellus_tensor sum = floats_in(buffer_with(CL_MEM_COPY_HOST_PTR, ones()), 0, 1024);
     MUST(add(&sum, &lent));
@@ -204,8 +204,8 @@ TEST_LOOP(host_memory_is_exchanged_alike_with_and_without_a_copy, 4) {
     context()->dev.shares_memory = _i != 2;
     memcpy(data, ones(), 4096);
     ocellus_tensor lent;
-    MUST(ocellus_tensor_from_host(context(), data, OCELLUS_READ_WRITE, OCELLUS_F32, SHAPE(1024),
-                                  &lent));
+    MUST(ocellus_tensor_from_host(context(), data, OCELLUS_ACCESS_READ_WRITE, OCELLUS_F32,
+                                  SHAPE(1024), &lent));
     ck_assert(lies_in(&lent, data) == (_i == 0));
     MUST(add(&lent, &lent));
     MUST(ocellus_tensor_read(context(), &lent, data, 4096));
@@ -219,13 +219,14 @@ TEST_LOOP(host_memory_is_exchanged_alike_with_and_without_a_copy, 4) {
 
 TEST(bad_host_memory_is_refused) {
     ocellus_tensor lent = {.rank = 1};
-    REFUSED(
-        ocellus_tensor_from_host(context(), NULL, OCELLUS_READ_ONLY, OCELLUS_U8, SHAPE(1), &lent),
-        "tensor_from_host: data is NULL");
+    REFUSED(ocellus_tensor_from_host(context(), NULL, OCELLUS_ACCESS_READ_ONLY, OCELLUS_U8,
+                                     SHAPE(1), &lent),
+            "tensor_from_host: data is NULL");
     ck_assert_int_eq(lent.rank, 0);
     REFUSED(ocellus_tensor_from_host(context(), ones(), 0, OCELLUS_U8, SHAPE(1), &lent),
             "access is 0, but must be");
-    MUST(ocellus_tensor_from_host(context(), NULL, OCELLUS_READ_ONLY, OCELLUS_U8, SHAPE(0), &lent));
+    MUST(ocellus_tensor_from_host(context(), NULL, OCELLUS_ACCESS_READ_ONLY, OCELLUS_U8, SHAPE(0),
+                                  &lent));
 }
 
 TEST(a_skew_and_an_offset_do_not_add_up_to_alignment) {

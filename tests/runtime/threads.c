@@ -2,6 +2,8 @@
 // this under ThreadSanitizer.
 #include "support/shell.h"
 
+#include <math.h>
+#include <ocellus/tune.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -120,4 +122,73 @@ TEST_LOOP(one_context_saves_a_kernel_while_another_runs_it, 2) {
     fill_in_own_context(&(int){1});
     pthread_join(other, NULL);
     ck_assert_int_gt(count_files("cache/*/binaries/*"), 0);
+}
+
+static atomic_bool must_stop;
+
+// Each turn makes the context pack a constant, and drop the copy again.
+static void *multiply_by_constants(void *shared) {
+    enum { SIDE = 32, COUNT = SIDE * SIDE };
+    ocellus_context *ctx = shared ? shared : new_context();
+    ocellus_tensor weights;
+    ocellus_tensor sums;
+    MUST(ocellus_tensor_create(ctx, OCELLUS_F32, SHAPE(SIDE, SIDE), &weights));
+    MUST(ocellus_tensor_create(ctx, OCELLUS_F32, SHAPE(SIDE, SIDE), &sums));
+    ocellus_matmul_args product = OCELLUS_MATMUL_INIT;
+    product.a = product.b = &weights;
+    product.c = &sums;
+    for (int turn = 0; turn < 3 || !must_stop; turn++) {
+        float values[COUNT];
+        for (int i = 0; i < COUNT; i++)
+            values[i] = (float)(turn % 5);
+        MUST(ocellus_tensor_write(ctx, &weights, values, sizeof values));
+        MUST(ocellus_tensor_set_constant(ctx, &weights, 1));
+        MUST(ocellus_matmul(ctx, &product));
+        MUST(ocellus_tensor_read(ctx, &sums, values, sizeof values));
+        REQUIRE(values[COUNT - 1] == (float)(SIDE * (turn % 5) * (turn % 5)), "turn %d", turn);
+        MUST(ocellus_tensor_set_constant(ctx, &weights, 0));
+        nanosleep(&(struct timespec){0, 10000000}, NULL);
+    }
+    ocellus_tensor_release(&weights);
+    ocellus_tensor_release(&sums);
+    if (!shared)
+        ocellus_context_destroy(ctx);
+    return NULL;
+}
+
+TEST(tasks_run_beside_calls_with_constants_and_a_profile) {
+    setenv("OCELLUS_PROFILE", "trace.json", 1);
+    write_file("work", "fill y=f32:100\nfill y=i32:100\nfill y=f16:100\n");
+    ocellus_context *ctx = new_context();
+    pthread_t callers[3];
+    for (int i = 0; i < COUNT_OF(callers); i++)
+        ck_assert_int_eq(
+            pthread_create(&callers[i], NULL, multiply_by_constants, i > 0 ? ctx : NULL), 0);
+
+    ocellus_prepare_options preparing = OCELLUS_PREPARE_OPTIONS_INIT;
+    preparing.workload = "work";
+    preparing.threads = 3;
+    ocellus_tune_options tuning = OCELLUS_TUNE_OPTIONS_INIT;
+    tuning.workload = "work";
+    tuning.budget = 5;
+    ocellus_task *tasks[2];
+    MUST(ocellus_prepare(ctx, &preparing, &tasks[0]));
+    MUST(ocellus_tune(ctx, &tuning, &tasks[1]));
+    for (int i = 0; i < COUNT_OF(tasks); i++) {
+        ocellus_progress progress = OCELLUS_PROGRESS_INIT;
+        while (!progress.has_ended)
+            MUST(ocellus_task_wait(tasks[i], 0.05, &progress));
+        ck_assert_int_eq(progress.failed, 0);
+        ocellus_task_destroy(tasks[i]);
+    }
+    must_stop = true;
+    for (int i = 0; i < COUNT_OF(callers); i++)
+        pthread_join(callers[i], NULL);
+
+    // Destroying the context cancels a task, which outlives it.
+    MUST(ocellus_tune(ctx, &tuning, &tasks[0]));
+    ocellus_context_destroy(ctx);
+    MUST(ocellus_task_wait(tasks[0], INFINITY, NULL));
+    ocellus_task_destroy(tasks[0]);
+    ck_assert_uint_gt(json_array_size(json_load_file("trace.json", 0, NULL)), 9);
 }

@@ -2,8 +2,10 @@
 // library's own calls of such functions through the counters here.
 #include "runtime/device/workarounds.h"
 #include "support/catalog_size.h"
+#include "support/stored.h"
 #include "support/ways.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 static text called;
@@ -66,5 +68,30 @@ TEST(new_sizes_and_scalars_compile_nothing) {
         ck_assert(rows == 1 || !context()->dev.is_cpu || called.length == 0);
         fixture_release(&f);
     }
+    MUST(ocellus_finish(context()));
+}
+
+static void *call_fixture(void *f) {
+    MUST(fixture_call(f));
+    return NULL;
+}
+
+// The call also plans the guess, to see if the near problem's choice leaves cores idle.
+TEST(a_warm_call_fits_a_small_stack) {
+#ifdef __SANITIZE_ADDRESS__
+    enum { STACK_BYTES = 512 << 10 }; // Its frames are larger.
+#else
+    enum { STACK_BYTES = 128 << 10 };
+#endif
+    store_choice("fill y=f32:200", "plain group_size=256");
+    context_reload_choices(context());
+    fixture f = fixture_of("fill y=f32:100");
+    MUST(fixture_call(&f));
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, STACK_BYTES);
+    pthread_t caller;
+    ck_assert_int_eq(pthread_create(&caller, &small, call_fixture, &f), 0);
+    pthread_join(caller, NULL);
     MUST(ocellus_finish(context()));
 }

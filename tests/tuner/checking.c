@@ -45,8 +45,10 @@ TEST(a_bar_holds_over_a_stored_choice_and_through_damage) {
     ck_assert_str_eq(explained("flawed", "flawed x=200000", "choice"), "risky flaw=8");
 }
 
-TEST(the_tuner_bars_a_guess_that_is_wrong) {
-    CONTAINS(RUN(0, "flawed-autotune tune " WRONG).out, "skipping risky flaw=0");
+TEST(the_tuner_bars_a_guess_that_is_wrong_and_tries_its_variant_no_more) {
+    char *out = RUN(0, "flawed-autotune tune " WRONG).out;
+    CONTAINS(out, "skipping risky flaw=0");
+    ck_assert_int_eq(count_occurrences(out, "skipping"), 1);
     ck_assert_str_eq(explained("flawed", "flawed x=14", "choice"), "steady turns=100");
 }
 

@@ -33,7 +33,8 @@ TEST(a_bar_on_all_variants_of_a_child_makes_the_parent_take_another) {
 
 // With 64-bit indices, the strides of twelve tensors fit 1 KiB for up to six axes.
 TEST(arguments_that_exceed_the_devices_limit_are_refused) {
-    static const char command[] = "flawed-autotune explain --as adreno-740 'mixture signs=\"+\" y=";
+    static const char command[] =
+        "flawed-autotune explain --as qualcomm-adreno-740 'mixture signs=\"+\" y=";
     LACKS(RUN(0, "%s99x99x99x99x99x99 x0=99x1x99x1x99x1'", command).out, "refused");
     LACKS(RUN(0, "%s9x9x9x9x9x9x9x9 x0=9x1x9x1x9x1x9x1'", command).out, "refused");
     CONTAINS(RUN(0, "%s99x99x99x99x99x99x99 x0=99x1x99x1x99x1x99'", command).out,

@@ -42,7 +42,10 @@ TEST(a_guess_that_was_running_gets_one_more_chance) {
     write_file("work", "flawed x=14\n");
     RUN(128 + SIGSEGV, TUNE);
     RUN(128 + SIGSEGV, TUNE);
+    // Another tuner might still take such fresh notes back, so they are merged only later.
     RUN(0, "flawed-application work 1e-9");
+    ck_assert_int_eq(count_files("cache/*/trials/*.provisional.json"), 2);
+    RUN(0, "touch --date '2 hours ago' cache/*/trials/* && flawed-application work 1e-9");
     json_t *trials = rows_from("cat cache/*/trials/*", "trials");
     ck_assert_uint_eq(json_array_size(trials), 1);
     ck_assert_str_eq(cell(trials, 0, "choice"), "risky flaw=4");

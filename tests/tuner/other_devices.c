@@ -58,7 +58,7 @@ static const struct {
     {"s/\"vector_width\": .*/\"vector_width\": 3,/", "--as here.json", "must be a power of two"},
     {"s/\"type\": \"/&T/", "--as here.json", "expected GPU, CPU or accelerator"},
     {"s/\"devices\"/\"choices\"/", "--as here.json", "it has no devices"},
-    {"", "--source ''", "--source is empty"},
+    {"", "--write-source ''", "--write-source is empty"},
 };
 
 TEST_LOOP(a_mistake_is_named, COUNT_OF(mistakes)) {
@@ -69,7 +69,7 @@ TEST_LOOP(a_mistake_is_named, COUNT_OF(mistakes)) {
 
 TEST(a_written_program_builds_with_no_options) {
     json_t *rows = explanations(
-        "ocellus-autotune explain --as amd-rx6800 --source 'a b/%s' 'shuffle x=f32:99x8'");
+        "ocellus-autotune explain --as amd-rx6800 --write-source 'a b/%s' 'shuffle x=f32:99x8'");
     const json_t *launches = json_object_get(json_array_get(rows, 0), "launches");
     ck_assert_int_eq(count_files("a b/%s/*.cl"), 2);
     for (int i = 0; i < 2; i++) {
@@ -79,6 +79,6 @@ TEST(a_written_program_builds_with_no_options) {
         ck_assert_ptr_nonnull(clCreateKernel(program, cell(launches, i, "kernel"), NULL));
     }
     write_file("file", "");
-    CONTAINS(RUN(4, "ocellus-autotune explain " NORM " --source file/in").err,
+    CONTAINS(RUN(4, "ocellus-autotune explain " NORM " --write-source file/in").err,
              "cannot create file/in");
 }

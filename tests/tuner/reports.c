@@ -93,7 +93,7 @@ TEST(a_report_without_time_says_what_is_left_and_describes_the_device) {
     ck_assert_double_gt(number(json_array_get(json_object_get(root, "variants"), 0), "unchecked"),
                         0);
     const json_t *problems = json_object_get(root, "problems");
-    ck_assert_str_eq(cell(problems, 0, "search"), "not begun");
+    ck_assert_str_eq(cell(problems, 0, "search"), "unstarted");
     CONTAINS(cell(problems, 0, "problem"), "matmul");
 
     json_t *described =

@@ -185,12 +185,3 @@ INLINE floats load_statistic(cursor at, int tensor) {
     }
     return load_vector(private, float, each);
 }
-
-INLINE floats load_or(cursor at, int tensor, float otherwise) {
-    return has(at, tensor) ? load(at, tensor) : (floats)(otherwise);
-}
-
-INLINE void store_if_wanted(cursor at, int tensor, floats value) {
-    if (has(at, tensor))
-        store(at, tensor, value);
-}

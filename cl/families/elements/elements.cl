@@ -80,4 +80,4 @@ KERNEL(plain) {
 }
 #endif
 
-#include "cl/families/elements/item_per_tile.cl"
+#include "cl/families/elements/transposing.cl"

@@ -58,6 +58,13 @@ INLINE void multiply_block(fragment left, fragment right, floats *sums) {
 #define UNIT_ATTRIBUTES // What a kernel must declare for the unit's sake.
 #endif
 
+// With plain arithmetic, a kernel has the name that is given.
+#if HAS_MATRIX_UNIT
+#define TILE_KERNEL(name) UNIT_ATTRIBUTES KERNEL(matrix_tiles)
+#else
+#define TILE_KERNEL(name) KERNEL(name)
+#endif
+
 // Where the blocks lie that hold this work-item's r-th row and its v-th vector.
 INLINE int block_top(int r) {
     return (r / UNIT_ROWS * DOWN + (int)((uint)get_local_id(0) / UNIT_ITEMS / ACROSS)) *
@@ -121,5 +128,53 @@ INLINE void end_chains(vector_totals *totals, vector_sums *sums, int columns, bo
         if (!compensates)
             sums[v][r] = 0;
     }
+}
+
+// The products of each of TILE_HEIGHT lines with each of TILE_WIDTH others, times a scale. Their
+// tiles pass through `stage`.
+COLLECTIVE void multiply_lines(operand own, operand other, float scale, local piece *stage,
+                               vector_sums *sums) {
+    tile left = {(local factor *)stage, TILE_HEIGHT, TILE_DEPTH, true};
+    tile right = {(local factor *)(stage + TILE_PIECES(TILE_HEIGHT, TILE_DEPTH)), TILE_WIDTH,
+                  TILE_DEPTH, true};
+    vector_totals totals[ITEM_VECTORS(TILE_WIDTH)];
+    CLEAR(sums, TILE_WIDTH);
+    CLEAR(totals, TILE_WIDTH);
+    piece own_held[MOST_PIECES];
+    piece other_held[MOST_PIECES];
+    load_tile(own, 0, left, own_held);
+    load_tile(other, 0, right, other_held);
+    NO_UNROLL
+    for (int d = TILE_DEPTH; d < own.depth + TILE_DEPTH; d += TILE_DEPTH) {
+        stage_tile(own.tensor, own_held, HAS_MATRIX_UNIT ? 1 : scale, left);
+        stage_tile(other.tensor, other_held, 1, right);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        load_tile(own, d, left, own_held);
+        load_tile(other, d, right, other_held);
+        multiply_tiles(left, 0, right, sums);
+        if (d % CHAIN_LENGTH(own.depth) == 0)
+            end_chains(totals, sums, TILE_WIDTH, false);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
+        sums[v][r] = (totals[v][r] + sums[v][r]) * (HAS_MATRIX_UNIT ? scale : 1);
+    }
+}
+
+// These move one of a work-item's vectors between its registers and a tile.
+INLINE void store_factors(tile to, int r, int v, floats factors) {
+    float each[WIDTH];
+    store_vector(private, float, each, factors);
+    EACH(lane, WIDTH) {
+        *factor_at(to, row_of(r), column_of(v) + lane) = to_factor(each[lane]);
+    }
+}
+
+INLINE floats load_factors(tile from, int r, int v) {
+    float each[WIDTH];
+    EACH(lane, WIDTH) {
+        each[lane] = from_factor(*factor_at(from, row_of(r), column_of(v) + lane));
+    }
+    return load_vector(private, float, each);
 }
 #endif

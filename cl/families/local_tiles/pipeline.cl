@@ -8,19 +8,13 @@
 #define FACTOR_TYPE                                                                                \
     (type_of(0) == OCELLUS_F16 && type_of(1) == OCELLUS_F16 ? OCELLUS_F16 : OCELLUS_BF16)
 #define WIDEST_TILE TILE_WIDTH
-// Without a hint, NVIDIA's and AMD's compilers keep the kernel within 128 registers.
+// Empty on purpose: with no unroll pragma, NVIDIA's and AMD's compilers stay within 128 registers.
 #define UNROLL_LONE_STEPS
 #include "cl/families/local_tiles/local_tiles.cl"
 
 #ifdef TILE_DEPTH
 #define LEFT_PIECES TILE_PIECES(TILE_HEIGHT, TILE_DEPTH)
 #define BUFFER_PIECES (LEFT_PIECES + TILE_PIECES(TILE_WIDTH, TILE_DEPTH))
-
-#if HAS_MATRIX_UNIT
-#define TILE_KERNEL UNIT_ATTRIBUTES KERNEL(matrix_tiles)
-#else
-#define TILE_KERNEL KERNEL(local_tiles)
-#endif
 
 // Starts loading a tensor's tile that begins at this depth into `held`.
 INLINE void load_operand(const operands *from, int tensor, index first, tile to, piece *held);

@@ -86,8 +86,7 @@ KERNEL(sum_columns) {
     index tiles = count_row_tiles(origin);
     index bands = max(divide_up(tiles, (index)split.tiles_per_item), (index)1);
     index per_band = divide_up(columns, STEP);
-    for (index item = (index)get_global_id(0); item < bands * per_band;
-         item += (index)get_global_size(0)) {
+    for (EACH_ITEM(item, bands * per_band)) {
         index band = item / per_band;
         cursor top = at_column(origin, (item - band * per_band) * STEP);
         top.lanes = (int)min(columns - top.column, (index)STEP);

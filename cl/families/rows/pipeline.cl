@@ -17,8 +17,6 @@
     UNROLL                                                                                         \
     for (int pass = RARE_PASSES; pass < PASSES; pass++)
 
-enum { LINE_BYTES = 64 };
-
 // The vectors in one iteration of the loop. With 16 lanes of a 16-bit type, they fill a cache line.
 #define TURN 2
 
@@ -74,7 +72,7 @@ INLINE void step_stages(const pipeline *stages, index column, int count, pair *b
     for (int i = 0; i < TURN; i++) {
         if (i >= count)
             continue;
-        if (PREFETCH && i * WIDTH * size_of(0) % LINE_BYTES == 0)
+        if (PREFETCH && i * WIDTH * size_of(0) % CPU_LINE_BYTES == 0)
             prefetch_inputs(at_column(stages->at[RARE_PASSES], column + i * WIDTH));
         EACH_PASS(pass) {
             blocks[pass] = combine(REDUCTION(pass), blocks[pass],

@@ -1,14 +1,14 @@
 // The kernels of every row operator. Such an operator reduces something along each row in PASSES
 // passes, and then computes MAIN_OUTPUT from each element and the row's summary. It defines the
 // functions below, ROW_INPUTS with a bit for each input that has all the axes, and REDUCTION(pass)
-// unless all its reductions are averages.
+// unless all its reductions are averages. Tensor 0 must be one of ROW_INPUTS.
 //
 // Everything is a vector. Where the lanes run along a row they all hold the same summary; where
 // they run across rows, each has its own. So one formula serves every way of splitting the work.
 #include "cl/families/rows/rows.h"
 
 #include "cl/core/access.cl"
-#include "cl/families/reductions.cl"
+#include "cl/core/reductions.cl"
 
 #ifndef REDUCTION
 #define REDUCTION(pass) AVERAGE

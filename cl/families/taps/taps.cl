@@ -1,9 +1,9 @@
-// The kernels of pooling, resizing and their gradients. Each element of the result combines a few
+// The family of pooling, resizing and their gradients. Each element of the result combines a few
 // elements of the source, its taps, which are a product of one list for each spatial axis. A
 // gradient gathers too, so no two work-items add to one element.
 //
-// The kernels here have their lanes along the channels, where all lanes have the same taps. Those
-// of along_width.cl have them along the last spatial axis. The host defines:
+// The kernels are in along_channels.cl and along_width.cl, by the axis that their lanes run along.
+// The host defines:
 //
 //   BACKWARD            whether the launch goes from the outputs to the inputs
 //   HELD                the vectors that a work-item computes together, of different channels
@@ -172,8 +172,8 @@ INLINE bits load_held(cursor origin, int tensor, place at, int held) {
 // A CPU's own prefetcher loses track of the many short rows that are read in turn.
 INLINE void prefetch_held(cursor origin, int tensor, place at, int held) {
 #if PREFETCH
-    enum { BYTES = 1024, CACHE_LINE = 64 };
-    if (LANES_ARE_ROWS || held * WIDTH * element_size(tensor) % CACHE_LINE == 0)
+    enum { BYTES = 1024 };
+    if (LANES_ARE_ROWS || held * WIDTH * element_size(tensor) % CPU_LINE_BYTES == 0)
         prefetch_line(address_of(origin, tensor, at, held) + BYTES);
 #endif
 }
@@ -356,77 +356,8 @@ INLINE tile tile_at(cursor origin, work_split split, index number, index rows, i
     return (tile){{top, min(top + (index)split.per_run, rows)}, {strip * length, end}};
 }
 
-INLINE void compute_channels(cursor origin, place at, axis_taps rows, axis_taps columns) {
-    partial_results results;
-    combine_taps(origin, at, rows, columns, &results);
-    store_results(origin, at, &results, rows.list.divisor * columns.list.divisor);
-}
-
-#ifdef KERNEL_item_per_pixels
-// For CPUs and channels-last. A work-item takes a tile of pixels with all their channels, so its
-// source rows are still in the cache for the next row. It lists the columns' taps once for all its
-// rows. The last block of channels moves back to end with the pixel, so no vector is partial.
-ITEM_KERNEL(item_per_pixels) {
-    cursor origin = ORIGIN;
-    tile own = tile_at(origin, split, item, count_rows(origin), 1);
-    axis_taps columns[LISTED_TAPS];
-    tap column_table[LISTED_TAPS];
-    tap row_table[LISTED_TAPS];
-    for (index c = 0, used = 0; c < own.columns.end - own.columns.begin; c++) {
-        columns[c] = list_taps(&scalars.width, own.columns.begin + c, column_table + used);
-        used += columns[c].list.count;
-    }
-    index last_block = column_count(origin) - HELD * WIDTH;
-    for (index row = own.rows.begin; row < own.rows.end; row++) {
-        place at = place_of_row(origin, row);
-        axis_taps rows = list_taps(&scalars.height, at.height, row_table);
-        for (at.column = own.columns.begin; at.column < own.columns.end; at.column++) {
-            index channel = 0;
-            do {
-                at.channel = min(channel, last_block);
-                compute_channels(origin, at, rows, columns[at.column - own.columns.begin]);
-                channel += HELD * WIDTH;
-            } while (at.channel < last_block);
-        }
-    }
-}
-#endif
-
-// Neighbouring work-items take neighbouring vectors of a pixel, and then the next pixel. A
-// work-item's HELD vectors lie apart, so that each access of its group is a run of memory.
-INLINE void compute_coalesced(cursor origin, work_split split) {
-    index blocks = (index)split.blocks.value;
-    index total = count_rows(origin) * (index)result_extent(&origin.scalars->width).value * blocks;
-    index turns = (index)split.per_run;
-    index block = (index)get_group_id(0) * turns * GROUP_SIZE + (index)get_local_id(0);
-    NO_UNROLL
-    for (; turns > 0 && block < total; turns--, block += GROUP_SIZE) {
-        index rest = block;
-        index vector = take_digit(&rest, split.blocks);
-        index column = take_digit(&rest, result_extent(&origin.scalars->width));
-        place at = place_of_row(origin, rest);
-        at.channel = vector * WIDTH;
-        at.column = column;
-        at.gap = blocks * WIDTH;
-        compute_channels(origin, at, (axis_taps){taps_of(&origin.scalars->height, at.height), 0},
-                         (axis_taps){taps_of(&origin.scalars->width, column), 0});
-    }
-}
-
-#ifdef KERNEL_coalesced_channels
-// For GPUs and channels-last.
-KERNEL(coalesced_channels) {
-    compute_coalesced(ORIGIN, split);
-}
-#endif
-
-#ifdef KERNEL_plain
-// For any problem, with one lane.
-KERNEL(plain) {
-    compute_coalesced(ORIGIN, split);
-}
-#endif
-
 #if LANES_ARE_ROWS
 #include "cl/families/taps/along_width.cl"
+#else
+#include "cl/families/taps/along_channels.cl"
 #endif

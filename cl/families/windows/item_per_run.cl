@@ -112,8 +112,7 @@ INLINE void compute_runs(cursor origin, index length) {
     index plane = extent_of(origin, INNER_ROW);
     index runs = divide_up(plane, length);
     bool channels_first = length > 1 || stride_of(origin, X, INNER_COLUMN) == 1;
-    for (index item = (index)get_global_id(0); item < row_count(origin) / plane * runs * channels;
-         item += (index)get_global_size(0)) {
+    for (EACH_ITEM(item, row_count(origin) / plane * runs * channels)) {
         index within = item % (runs * channels);
         index channel = channels_first ? within % channels : within / runs;
         index first = (channels_first ? within / channels : within % runs) * length;

@@ -64,12 +64,13 @@ INLINE floats zero_past_end(cursor at, floats value) {
 // Loads, and prefetches further on. A CPU's own prefetcher cannot follow a stream for each channel,
 // and starts late on a stream that keeps pausing for arithmetic.
 INLINE floats load_ahead(cursor at, int tensor) {
-    prefetch_line(address(at, tensor) + (LANES_ARE_ROWS ? 2 * WIDTH * size_of(tensor) : 1536));
+    enum { BYTES = 1536 };
+    prefetch_line(address(at, tensor) + (LANES_ARE_ROWS ? 2 * WIDTH * size_of(tensor) : BYTES));
     return load(at, tensor);
 }
 
-// The loads run REACH vectors ahead of the channel that is channel_terms, and in the gradient that
-// one runs as far ahead of the result.
+// The loads run REACH vectors ahead of the channel whose terms are computed. In the gradient, that
+// channel runs as far ahead of the result.
 INLINE void slide_along(cursor row, index begin, index end) {
     floats xs[HISTORY] = {0};
     floats squares[HISTORY] = {0};

@@ -68,8 +68,7 @@ KERNEL(plain) {
     cursor origin = ORIGIN;
     // Values without depth still leave a logsumexp.
     index per_row = max(divide_up(column_count(origin), HELD), (index)1);
-    for (index item = (index)get_global_id(0); item < row_count(origin) * per_row;
-         item += (index)get_global_size(0)) {
+    for (EACH_ITEM(item, row_count(origin) * per_row)) {
         band query = band_at(origin, item / per_row, 1);
         cursor at = at_column(query.top, item % per_row * HELD);
         attend(at, (int)min(column_count(origin) - at.column, (index)HELD),

@@ -26,9 +26,8 @@ typedef struct {
 } query;
 
 INLINE void prefetch_row(int tensor, global const char *row, int length) {
-    enum { LINE_BYTES = 64 };
     EACH_VECTOR(d, DEPTH > VALUE_DEPTH ? DEPTH : VALUE_DEPTH) {
-        if (d < length && d * size_of(tensor) % LINE_BYTES == 0)
+        if (d < length && d * size_of(tensor) % CPU_LINE_BYTES == 0)
             prefetch_line(ahead(row, tensor, d));
     }
 }

@@ -22,7 +22,8 @@ typedef struct {
 
 // The work-group's local memory. The values take the place of the queries and the keys.
 typedef struct {
-    tile queries, keys, values, weights;
+    local piece *stage;
+    tile values, weights;
     local int *centers;
     local int *nonfinite_tile; // The number of the last tile of values that was not all finite.
 } workspace;
@@ -40,29 +41,9 @@ INLINE operand operand_of(cursor at, int tensor, index first, index count) {
 COLLECTIVE void score_keys(band queries, range keys, workspace in, vector_sums *scores) {
     operand q = operand_of(queries.top, Q, 0, queries.rows);
     operand k = operand_of(queries.top, K, keys.begin, keys.end - keys.begin);
-    float scale = queries.top.scalars->scale;
-    vector_totals totals[ITEM_VECTORS(TILE_WIDTH)];
-    CLEAR(scores, TILE_WIDTH);
-    CLEAR(totals, TILE_WIDTH);
-    piece q_held[MOST_PIECES];
-    piece k_held[MOST_PIECES];
-    load_tile(q, 0, in.queries, q_held);
-    load_tile(k, 0, in.keys, k_held);
-    NO_UNROLL
-    for (int d = TILE_DEPTH; d < DEPTH + TILE_DEPTH; d += TILE_DEPTH) {
-        stage_tile(Q, q_held, HAS_MATRIX_UNIT ? 1 : scale, in.queries);
-        stage_tile(K, k_held, 1, in.keys);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        load_tile(q, d, in.queries, q_held);
-        load_tile(k, d, in.keys, k_held);
-        multiply_tiles(in.queries, 0, in.keys, scores);
-        if (d % CHAIN_LENGTH(DEPTH) == 0)
-            end_chains(totals, scores, TILE_WIDTH, false);
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
+    multiply_lines(q, k, queries.top.scalars->scale, in.stage, scores);
     EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
-        scores[v][r] = capped(queries.top.scalars,
-                              (totals[v][r] + scores[v][r]) * (HAS_MATRIX_UNIT ? scale : 1));
+        scores[v][r] = capped(queries.top.scalars, scores[v][r]);
     }
 }
 
@@ -137,11 +118,7 @@ INLINE void store_weights(vector_sums *scores, tile to, row_states *rows) {
         EACH_VECTOR_OF(v, TILE_WIDTH) {
             floats weights = weight_of(scores[v][r], (floats)(rows->center[r]));
             added += weights;
-            float each[WIDTH];
-            store_vector(private, float, each, (weights * WEIGHT_SCALE));
-            UNROLL
-            for (int lane = 0; lane < WIDTH; lane++)
-                *factor_at(to, row_of(r), column_of(v) + lane) = to_factor(each[lane]);
+            store_factors(to, r, v, weights * WEIGHT_SCALE);
         }
         floats total = rows->weights[r];
         floats excess = RELAXED ? 0 : rows->excess[r];
@@ -222,14 +199,9 @@ COLLECTIVE void finish_queries(band queries, index part, index parts, const row_
     }
 }
 
-#if HAS_MATRIX_UNIT
-UNIT_ATTRIBUTES KERNEL(matrix_tiles) {
-#else
-KERNEL(local_keys) {
-#endif
+TILE_KERNEL(local_keys) {
     enum {
-        Q_PIECES = TILE_PIECES(TILE_HEIGHT, TILE_DEPTH),
-        QK_PIECES = Q_PIECES + TILE_PIECES(TILE_WIDTH, TILE_DEPTH),
+        QK_PIECES = TILE_PIECES(TILE_HEIGHT, TILE_DEPTH) + TILE_PIECES(TILE_WIDTH, TILE_DEPTH),
         V_PIECES = TILE_PIECES(VALUE_WIDTH, TILE_DEPTH),
         STAGE_PIECES = QK_PIECES > V_PIECES ? QK_PIECES : V_PIECES,
         ALL_PIECES = STAGE_PIECES + TILE_PIECES(TILE_HEIGHT, TILE_WIDTH)
@@ -241,8 +213,7 @@ KERNEL(local_keys) {
     local int hidden[ENDS];
     // Values that are seldom used wait here, since the main loop has no registers for them.
     local index kept_task, first_sees;
-    workspace in = {{(local factor *)memory, TILE_HEIGHT, TILE_DEPTH, true},
-                    {(local factor *)(memory + Q_PIECES), TILE_WIDTH, TILE_DEPTH, true},
+    workspace in = {memory,
                     {(local factor *)memory, VALUE_WIDTH, TILE_DEPTH, false},
                     {(local factor *)(memory + STAGE_PIECES), TILE_HEIGHT, TILE_WIDTH, true},
                     centers,

@@ -10,7 +10,6 @@
 #include "cl/ops/attention/online_softmax.cl"
 
 #ifdef KERNEL_query_tiles
-#define VECTORS_OF(length) (((length) + WIDTH - 1) / WIDTH)
 #define PITCH VECTORS_OF(DEPTH > VALUE_DEPTH ? DEPTH : VALUE_DEPTH)
 
 // The rows of `sums`, padded so that the last register tile and the last transposed square stay in

@@ -19,5 +19,5 @@ enum { SHARER_AXIS = 1, KEY_HEAD_AXIS, BATCH_AXIS };
 // parts, with a line for each part of each of their lines.
 #define STATISTICS_FLOATS(queries) PADDED(2 * (queries))
 
-// In key_blocks, the sums for dq are carried into a second copy after this many blocks of keys.
+// In key_tiles, the sums for dq are carried into a second copy after this many blocks of keys.
 enum { CARRY_BLOCKS = 64 };

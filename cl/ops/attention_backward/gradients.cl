@@ -44,7 +44,7 @@ INLINE global char *line_start(cursor at, int tensor, index line) {
     return at.row[tensor] + (long)(line * line_step(at, tensor)) * size_of(tensor);
 }
 
-// An output repeats along an axis only if it lacks that axis.
+// An output has stride 0 only on an axis of extent 1, so this tells that k has a single batch.
 INLINE bool batches_share_keys(cursor at) {
     return (stride_of(at, DK, INNER_ROW - BATCH_AXIS) |
             stride_of(at, DV, INNER_ROW - BATCH_AXIS)) == 0;

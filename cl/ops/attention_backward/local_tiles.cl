@@ -80,36 +80,12 @@ INLINE operand operand_of(cursor reader, score_block in, int tensor) {
                      tensor == Q || tensor == K ? DEPTH : VALUE_DEPTH};
 }
 
-// The products of each own line with each other line.
-COLLECTIVE void multiply_lines(operand queries, operand keys, float scale, workspace space,
+COLLECTIVE void multiply_sides(operand queries, operand keys, float scale, workspace space,
                                vector_sums *sums) {
-    operand own = OWNS_QUERIES ? queries : keys;
-    operand other = OWNS_QUERIES ? keys : queries;
-    tile left = {(local factor *)space.stage, TILE_HEIGHT, TILE_DEPTH, true};
-    tile right = {(local factor *)(space.stage + TILE_PIECES(TILE_HEIGHT, TILE_DEPTH)), TILE_WIDTH,
-                  TILE_DEPTH, true};
-    vector_totals totals[ITEM_VECTORS(TILE_WIDTH)];
-    CLEAR(sums, TILE_WIDTH);
-    CLEAR(totals, TILE_WIDTH);
-    piece own_held[MOST_PIECES];
-    piece other_held[MOST_PIECES];
-    load_tile(own, 0, left, own_held);
-    load_tile(other, 0, right, other_held);
-    NO_UNROLL
-    for (int d = TILE_DEPTH; d < own.depth + TILE_DEPTH; d += TILE_DEPTH) {
-        stage_tile(own.tensor, own_held, HAS_MATRIX_UNIT ? 1 : scale, left);
-        stage_tile(other.tensor, other_held, 1, right);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        load_tile(own, d, left, own_held);
-        load_tile(other, d, right, other_held);
-        multiply_tiles(left, 0, right, sums);
-        if (d % CHAIN_LENGTH(own.depth) == 0)
-            end_chains(totals, sums, TILE_WIDTH, false);
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
-    EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
-        sums[v][r] = (totals[v][r] + sums[v][r]) * (HAS_MATRIX_UNIT ? scale : 1);
-    }
+    if (OWNS_QUERIES)
+        multiply_lines(queries, keys, scale, space.stage, sums);
+    else
+        multiply_lines(keys, queries, scale, space.stage, sums);
 }
 
 // Lines past the block's end get the mask of its last.
@@ -144,22 +120,6 @@ INLINE void hide_keys(score_block in, vector_sums *scores) {
         ints is_seen = key < in.keys - first_key && key - query < in.seen + first_query - first_key;
         scores[v][r] = is_seen ? scores[v][r] : (floats)(-INFINITY);
     }
-}
-
-INLINE void store_factors(tile to, int r, int v, floats factors) {
-    float each[WIDTH];
-    store_vector(private, float, each, factors);
-    EACH(lane, WIDTH) {
-        *factor_at(to, row_of(r), column_of(v) + lane) = to_factor(each[lane]);
-    }
-}
-
-INLINE floats load_factors(tile from, int r, int v) {
-    float each[WIDTH];
-    EACH(lane, WIDTH) {
-        each[lane] = from_factor(*factor_at(from, row_of(r), column_of(v) + lane));
-    }
-    return load_vector(private, float, each);
 }
 
 // Adds the factors times the other side's lines of a tensor, which make so many columns.
@@ -203,7 +163,7 @@ COLLECTIVE void add_block_of_scores(cursor reader, score_block in, workspace spa
     // Seldom needed, so these take no registers.
     vector_totals slopes[ITEM_VECTORS(TILE_WIDTH)];
     stage_statistics(reader, in, space);
-    multiply_lines(q, k, reader.scalars->scale, space, products);
+    multiply_sides(q, k, reader.scalars->scale, space, products);
     EACH_VECTOR_OF(v, CAPS_SCORES ? TILE_WIDTH : 0) EACH_ROW(r) {
         products[v][r] = capped(reader.scalars, products[v][r]);
         slopes[v][r] = slope_of_cap(reader.scalars, products[v][r]);
@@ -219,7 +179,7 @@ COLLECTIVE void add_block_of_scores(cursor reader, score_block in, workspace spa
         add_products(dy, VALUE_WIDTH, space, value_sums, value_totals);
     if (!NEEDS_DSCORES)
         return;
-    multiply_lines(dy, operand_of(reader, in, V), 1, space, products);
+    multiply_sides(dy, operand_of(reader, in, V), 1, space, products);
     EACH_VECTOR_OF(v, TILE_WIDTH) EACH_ROW(r) {
         floats excess = products[v][r] - of_queries(space.means, r, v);
         store_factors(space.factors, r, v,
@@ -279,11 +239,7 @@ COLLECTIVE void own_keys(cursor origin, index number, index part, index parts, w
         store_lines(head, DV, first, count, part, parts, value_sums, value_totals);
 }
 
-#if HAS_MATRIX_UNIT
-UNIT_ATTRIBUTES KERNEL(matrix_tiles) {
-#else
-KERNEL(local_tiles) {
-#endif
+TILE_KERNEL(local_tiles) {
     local piece
         stage[GREATER(TILE_PIECES(TILE_HEIGHT, TILE_DEPTH) + TILE_PIECES(TILE_WIDTH, TILE_DEPTH),
                       TILE_PIECES(WIDEST_SUMS, TILE_DEPTH))];

@@ -69,8 +69,7 @@ INLINE void sum_for_key(cursor origin, index line, int gradient, column_sums *su
 INLINE void make_gradient(cursor origin, int gradient) {
     index depth = depth_of(origin, gradient);
     index per_line = divide_up(depth, PLAIN_COLUMNS);
-    for (index item = (index)get_global_id(0); item < line_count(origin, gradient) * per_line;
-         item += (index)get_global_size(0)) {
+    for (EACH_ITEM(item, line_count(origin, gradient) * per_line)) {
         column_sums sums;
         sums.first = item % per_line * PLAIN_COLUMNS;
         sums.count = (int)min(depth - sums.first, (index)PLAIN_COLUMNS);

@@ -69,8 +69,7 @@ KERNEL(join_parts) {
 // For any problem. A work-item sums one element of the result at a time.
 KERNEL(plain) {
     index count = (index)split.matrices * (index)split.block_rows * column_count(ORIGIN);
-    for (index element = (index)get_global_id(0); element < count;
-         element += (index)get_global_size(0)) {
+    for (EACH_ITEM(element, count)) {
         index rest = element;
         index column = take_digit(&rest, column_count(ORIGIN));
         index row = take_digit(&rest, (index)split.block_rows);

@@ -110,7 +110,7 @@ INLINE void store_along_rows(const operands *mine, const work_split *split, inde
 }
 
 // Neighbouring work-groups share their rows, which so stay in the cache.
-TILE_KERNEL {
+TILE_KERNEL(local_tiles) {
     enum {
         ROWS = RESULT_ALONG_ROWS ? TILE_WIDTH : TILE_HEIGHT,
         COLUMNS = RESULT_ALONG_ROWS ? TILE_HEIGHT : TILE_WIDTH

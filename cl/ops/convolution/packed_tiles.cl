@@ -208,14 +208,15 @@ INLINE void store_tile(const product *p, const work_split *split, strip s, range
 
 // The cache lines that store_tile will need arrive while the tile is multiplied.
 INLINE void prefetch_tile(const product *p, strip s, int first) {
-    EACH(r, TILE_ROWS) EACH(line, (TILE_LANES + 15) / 16) {
-        prefetch_line(element_at(
-            p, RESULT, s.corner.IN_RESULT + s.row_places[first + r].in[RESULT] + 16 * line));
-#if TENSOR_COUNT == 5
+    EACH(r, TILE_ROWS) EACH(line, (TILE_LANES + CPU_LINE_FLOATS - 1) / CPU_LINE_FLOATS) {
+        prefetch_line(element_at(p, RESULT,
+                                 s.corner.IN_RESULT + s.row_places[first + r].in[RESULT] +
+                                     CPU_LINE_FLOATS * line));
+#if HAS_RESIDUAL
         if (has(p->at, RESIDUAL))
             prefetch_line(element_at(p, RESIDUAL,
                                      s.corner.IN_RESIDUAL + s.row_places[first + r].in[RESIDUAL] +
-                                         16 * line));
+                                         CPU_LINE_FLOATS * line));
 #endif
     }
 }
@@ -230,7 +231,7 @@ INLINE void prefetch_source(const product *p, strip s, int first, range steps) {
     index shift = p->origin.IN_SOURCE + rows_ahead * p->rows.step[0].IN_SOURCE - last_tap;
     EACH(d, AXES) shift += (p->depth.extent[d + 1] - 1) * p->depth.step[d + 1].IN_SOURCE;
     NO_UNROLL
-    for (index k = max(steps.begin, last_tap); k < steps.end; k += 16)
+    for (index k = max(steps.begin, last_tap); k < steps.end; k += CPU_LINE_FLOATS)
         EACH(r, TILE_ROWS) {
             prefetch_line(element_at(p, SOURCE, s.row_places[first + r].in[SOURCE] + shift + k));
         }

@@ -8,6 +8,9 @@
 #include "cl/math/functions.cl"
 #endif
 
+// Only the forward convolution has this tensor, which is the fifth.
+#define HAS_RESIDUAL (TENSOR_COUNT >= 5)
+
 #ifndef EVERY_SECOND
 #define EVERY_SECOND 0
 #endif
@@ -82,7 +85,7 @@ INLINE void finish(const product *p, outputs of, floats sum) {
 #ifdef FUNCTION
     if (has(p->at, BIAS))
         sum += load_lanes(p, BIAS, of.at.IN_BIAS, of.step.IN_BIAS, of);
-#if TENSOR_COUNT == 5
+#if HAS_RESIDUAL
     if (has(p->at, RESIDUAL))
         sum += load_lanes(p, RESIDUAL, of.at.IN_RESIDUAL, of.step.IN_RESIDUAL, of);
 #endif

@@ -99,7 +99,7 @@ COLLECTIVE void finish_columns(task mine, float *sums, local float *exchange) {
 KERNEL(local_blocks) {
     local piece runs[ALL_PIECES + 1]; // word_at may read one word past the last run.
     local piece records[ROWS * ROUND_SUB_BLOCKS * RECORD_PIECES];
-    global const char *buffer = buffer1; // Of b.
+    global const char *buffer = buffer1; // Of b, which is tensor 1.
     task mine = task_of_group(ORIGIN, ROWS, COLUMNS, (index)split.parts);
     index depth = depth_of(mine.corner);
     range rounds = part_of(divide_up(depth, ROUND_DEPTH), mine.part, mine.parts);
@@ -127,6 +127,7 @@ KERNEL(local_blocks) {
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
+    // The exchange takes 32 bytes for each work-item, and even Q4_0's runs have 36.
     finish_columns(mine, sums, (local float *)runs);
 }
 #endif

@@ -50,7 +50,7 @@ INLINE void load_operand(const operands *from, int tensor, index first, tile to,
               first, to, held);
 }
 
-TILE_KERNEL {
+TILE_KERNEL(local_tiles) {
     local piece buffers[BUFFERS * BUFFER_PIECES];
     task mine = task_of_group(ORIGIN, TILE_HEIGHT, TILE_WIDTH, (index)split.parts);
     cursor corner = mine.corner;

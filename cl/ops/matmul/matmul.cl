@@ -47,8 +47,7 @@ KERNEL(plain) {
     cursor origin = ORIGIN;
     index columns = column_count(origin);
     index depth = depth_of(origin);
-    for (index element = (index)get_global_id(0); element < row_count(origin) * columns;
-         element += (index)get_global_size(0)) {
+    for (EACH_ITEM(element, row_count(origin) * columns)) {
         cursor at = at_column(at_row(origin, element / columns), element % columns);
         float total = 0;
         float recent = 0;

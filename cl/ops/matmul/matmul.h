@@ -39,4 +39,5 @@ enum { BYTE_RECORD_WORDS = 12, FLOAT_RECORD_WORDS = 36 };
 enum { MOST_RECORD_ROWS = 128, MOST_RECORD_WORDS = 96 << 10 };
 
 // The pieces for a column's run in local_blocks. An odd number spreads the columns over the banks.
-#define RUN_PITCH(bytes, is_aligned) (((bytes) + ((is_aligned) ? 15 : 29)) / 16 | 1)
+// An unaligned run may start 14 bytes into its first piece.
+#define RUN_PITCH(bytes, is_aligned) (((bytes) + 15 + ((is_aligned) ? 0 : 14)) / 16 | 1)

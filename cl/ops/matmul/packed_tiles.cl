@@ -81,7 +81,7 @@ enum { FEW_PANELS = 4, TILES_AHEAD = 4 };
 
 INLINE void prefetch_later_rows(cursor at, index k, int depth) {
     NO_UNROLL
-    for (int i = 0; i < depth; i += 64 / size_of(A))
+    for (int i = 0; i < depth; i += CPU_LINE_BYTES / size_of(A))
         EACH(r, TILE_ROWS) {
             prefetch_line(at_depth(below(at, TILES_AHEAD * TILE_ROWS + r), A, k + i));
         }

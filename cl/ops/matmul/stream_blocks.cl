@@ -25,15 +25,15 @@ INLINE void make_records(band mine, uint4 *records) {
 
 INLINE void multiply_columns(cursor at, const uint4 *records, int rows, floats *sums) {
     // Sub-blocks that share their bytes are decoded together.
-    enum { TOGETHER = SUB_BLOCKS > 1 ? 4 : 1, LINE_BYTES = 64 };
+    enum { TOGETHER = SUB_BLOCKS > 1 ? 4 : 1 };
     enum { STEP_BYTES = WIDTH * TOGETHER * BLOCK_BYTES(B_TYPE) / SUB_BLOCKS };
     floats recent[ONE_ROW ? 1 : MOST_RECORD_ROWS];
     EACH_RECORD(r, rows) sums[r] = recent[r] = 0;
     global const char *next = address(at_column(at, at.column + WIDTH), B);
     uint count = (uint)(depth_of(at) / SUB_BLOCK);
     for (uint first = 0; first < count; first += TOGETHER, next += STEP_BYTES) {
-        EACH(line, (STEP_BYTES + LINE_BYTES - 1) / LINE_BYTES)
-        prefetch_line(next + line * LINE_BYTES);
+        EACH(line, (STEP_BYTES + CPU_LINE_BYTES - 1) / CPU_LINE_BYTES)
+        prefetch_line(next + line * CPU_LINE_BYTES);
         block_place in = blocks_of_columns(at, (index)first);
         EACH(i, TOGETHER) {
             multiply_sub_block(in, (first / TOGETHER * TOGETHER + i) % SUB_BLOCKS, records, rows,

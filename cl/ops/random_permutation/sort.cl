@@ -49,11 +49,6 @@ INLINE index end_of_bucket(sorter s, index bucket) {
     return bucket < 0 ? 0 : place_of(s, last, s.counters[last]);
 }
 
-#define EACH_ITEM(i, count)                                                                        \
-    index i = (index)get_global_id(0);                                                             \
-    i < (count);                                                                                   \
-    i += (index)get_global_size(0)
-
 #ifdef KERNEL_sum_segments
 KERNEL(sum_segments) {
     sorter s = sorter_of(ORIGIN, split);

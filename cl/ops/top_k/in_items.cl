@@ -46,7 +46,7 @@ KERNEL(item_with_heap) {
 }
 #endif
 
-#ifdef KERNEL_item_by_digits
+#ifdef KERNEL_radix_sort
 enum { DIGITS = 4, RADIX = 256 };
 
 INLINE int digit_of(record of, int digit) {
@@ -89,7 +89,7 @@ INLINE void sort_by_digits(span s) {
         store_record(s, place, from[place]);
 }
 
-KERNEL(item_by_digits) {
+KERNEL(radix_sort) {
     cursor origin = ORIGIN;
     for (EACH_TASK(task, split, row_count(origin) * spans_per_row(split)))
         sort_by_digits(span_at(origin, split, task));

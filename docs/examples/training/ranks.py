@@ -25,7 +25,7 @@ class Alone:
 
     def create_context(self) -> ocellus.Context:
         """A host's ranks take its GPUs in turn, unless OCELLUS_DEVICE names a device."""
-        gpus = [index for index, device in enumerate(ocellus.devices()) if device.kind == "gpu"]
+        gpus = [index for index, device in enumerate(ocellus.devices()) if device.type == "GPU"]
         if self.count == 1 or not gpus or os.environ.get("OCELLUS_DEVICE"):
             return ocellus.Context()
         return ocellus.Context(gpus[self.rank_on_host % len(gpus)])

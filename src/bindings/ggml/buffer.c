@@ -133,8 +133,9 @@ static ocellus_status map_windows(buffer *self) {
     for (size_t i = 0; i < self->window_count; i++) {
         size_t offset = i * self->step;
         int64_t size = MIN((int64_t)(self->size - offset), self->owner->info.max_buffer_bytes);
-        TRY(ocellus_tensor_from_host(self->owner->ctx, self->start + offset, OCELLUS_READ_ONLY,
-                                     OCELLUS_U8, 1, &size, &self->windows[i]));
+        TRY(ocellus_tensor_from_host(self->owner->ctx, self->start + offset,
+                                     OCELLUS_ACCESS_READ_ONLY, OCELLUS_U8, 1, &size,
+                                     &self->windows[i]));
     }
     return OCELLUS_OK;
 }

@@ -10,17 +10,6 @@ ocellus_status apply_binary(ocellus_context *ctx, ocellus_binary_function functi
     return ocellus_binary(ctx, &args);
 }
 
-ocellus_status apply_update(ocellus_context *ctx, double alpha, ocellus_tensor dst, double beta,
-                            ocellus_tensor delta, double bias) {
-    ocellus_add_update_args args = OCELLUS_ADD_UPDATE_INIT;
-    args.dst = &dst;
-    args.delta = &delta;
-    args.alpha = alpha;
-    args.beta = beta;
-    args.bias = bias;
-    return ocellus_add_update(ctx, &args);
-}
-
 bool is_of_one_float_type(const ggml_tensor *node) {
     for (int i = 0; i < GGML_MAX_SRC; i++)
         if (node->src[i] && node->src[i]->type != node->type)

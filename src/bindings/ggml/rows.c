@@ -2,6 +2,17 @@
 
 #include "elements.h"
 
+// dst = alpha * dst + beta * delta
+static ocellus_status apply_update(ocellus_context *ctx, double alpha, ocellus_tensor dst,
+                                   double beta, ocellus_tensor delta) {
+    ocellus_add_update_args args = OCELLUS_ADD_UPDATE_INIT;
+    args.dst = &dst;
+    args.delta = &delta;
+    args.alpha = alpha;
+    args.beta = beta;
+    return ocellus_add_update(ctx, &args);
+}
+
 ocellus_status norm_compute(ocellus_context *ctx, const ggml_tensor *node) {
     ocellus_tensor x = view_of(node->src[0]);
     ocellus_tensor y = view_of(node);
@@ -40,14 +51,14 @@ static ocellus_status prepare_scores(ocellus_context *ctx, const ggml_tensor *no
     const ggml_tensor *mask = node->src[1];
     ocellus_tensor y = view_of(node);
     if (!mask)
-        return apply_update(ctx, 0, y, scale, view_of(x), 0);
+        return apply_update(ctx, 0, y, scale, view_of(x));
     if (is_same_memory(mask, node))
-        return apply_update(ctx, 1, y, scale, view_of(x), 0);
+        return apply_update(ctx, 1, y, scale, view_of(x));
     if (!is_same_memory(x, node))
-        TRY(apply_update(ctx, 0, y, 1, view_of(x), 0));
+        TRY(apply_update(ctx, 0, y, 1, view_of(x)));
     ocellus_tensor tile = view_of(mask);
     tile.shape[2] = node->ne[1];
-    return apply_update(ctx, scale, view_tiled(y, &tile), 1, view_tiled(tile, &tile), 0);
+    return apply_update(ctx, scale, view_tiled(y, &tile), 1, view_tiled(tile, &tile));
 }
 
 ocellus_status soft_max_compute(ocellus_context *ctx, const ggml_tensor *node) {

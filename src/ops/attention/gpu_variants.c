@@ -5,10 +5,6 @@
 // The first parameter of each.
 enum { GROUP_SIZE };
 
-int64_t most_results(const target *on) {
-    return on->vendor == NVIDIA || on->vendor == AMD ? most_sums(on) : most_sums(on) / 2;
-}
-
 static void finish_launch(plan *out, launch *step, int64_t wanted_parts, int64_t parts) {
     const problem *p = out->problem;
     define_depths(step);
@@ -21,23 +17,23 @@ static void finish_launch(plan *out, launch *step, int64_t wanted_parts, int64_t
                    (int)power_of_two_below(smaller(out->target->max_group_size, 64)));
 }
 
-// How many parts would turn `groups` into `wanted` work-groups, as far as scratch allows. Whether
-// the keys are split must not depend on how many there are.
+// How many parts would turn `groups` into `wanted` work-groups, as far as scratch allows. This
+// ignores the number of keys: SPLITS_KEYS is a build option, and a growing cache must not
+// recompile.
 static int64_t count_wanted_parts(const plan *out, int64_t groups, int64_t wanted) {
     enum { ENOUGH_QUERIES_PER_CORE = 32 };
-    const layout *space = &out->problem->layout;
-    if (space->rows >= ENOUGH_QUERIES_PER_CORE * core_count(out->target))
+    if (out->problem->layout.rows >= ENOUGH_QUERIES_PER_CORE * core_count(out->target))
         return 1;
-    int64_t part_bytes = space->rows * PARTIAL_ROW_FLOATS(space->columns) * (int64_t)sizeof(float);
-    return larger(smaller(wanted / groups, out->target->scratch_limit / part_bytes), 1);
+    return key_parts_within_scratch(out, wanted / groups);
 }
 
 // As cl/ops/attention/local_keys.cl declares it.
 static int64_t local_bytes_of(const problem *p, const tiling *t) {
-    int64_t staged = larger(tile_bytes(t, t->height, t->depth) + tile_bytes(t, t->width, t->depth),
-                            tile_bytes(t, tiling_columns(t, p->layout.columns), t->depth));
+    enum { SMALL_VARIABLES = 12 };
+    int64_t staged = staged_bytes(t, tiling_columns(t, p->layout.columns));
     int64_t shares = t->height * tiling_columns(t, 1) / t->unit->lanes;
-    return larger(staged + tile_bytes(t, t->height, t->width), 4 * shares) + 4 * (t->height + 12);
+    return larger(staged + tile_bytes(t, t->height, t->width), 4 * shares) +
+           4 * (t->height + SMALL_VARIABLES);
 }
 
 static bool plan_tiles(plan *out, const char *kernel, const tiling *t) {
@@ -132,6 +128,7 @@ static bool plan_group_per_query(plan *out, const int *values) {
     int64_t held = piece_length(p, V);
     int64_t value_items = power_of_two_above(divide_up(p->layout.columns, held));
     int64_t group_size = larger(values[GROUP_SIZE], value_items);
+    // For each query, a work-item has four floats of `exchange` and one of `weights`.
     int64_t query_bytes =
         (5 * group_size + divide_up(key_depth(p), 32) * 32 + 4) * (int64_t)sizeof(float);
     int64_t most = clamped(smaller(most_results(on) / held, on->local_bytes / query_bytes), 1, 8);
@@ -140,8 +137,8 @@ static bool plan_group_per_query(plan *out, const int *values) {
     int64_t sets = count_sets(p, queries);
     int64_t wanted = count_wanted_parts(out, sets, values[GROUPS_PER_UNIT] * core_count(on));
     int64_t parts = clamped(divide_up(key_count(p), group_size), 1, wanted);
-    launch *step = plan_launch(out, "group_per_query",
-                               smaller(sets * parts, MAX_ITEMS + 1) * group_size, (int)group_size);
+    launch *step = plan_launch(out, "group_per_query", items_of_teams(sets * parts, group_size),
+                               (int)group_size);
     launch_aligned_vectors(step, p, 1, INNER_COLUMN);
     launch_define(step, "PIECE_LENGTH", held);
     launch_define(step, "QUERIES", queries);
@@ -153,8 +150,7 @@ static bool plan_group_per_query(plan *out, const int *values) {
     return true;
 }
 
-static const parameter block_keys = PARAMETER("block_keys", 8, 16, 32, 64, 128);
-static const parameter matrix_keys = PARAMETER("block_keys", 32, 64, 128);
+static const parameter block_keys = PARAMETER("block_keys", 32, 64, 128);
 static const parameter block_queries = PARAMETER("block_queries", 16, 32, 64, 128);
 static const parameter tile_depth = PARAMETER("tile_depth", 16, 32, 64);
 
@@ -171,7 +167,7 @@ const variant group_per_query_variant = {
 };
 const variant matrix_attention_variant = {
     "matrix_tiles",
-    {&gpu_group_size_parameter, &matrix_keys, &block_queries, &tile_depth},
+    {&gpu_group_size_parameter, &block_keys, &block_queries, &tile_depth},
     suggest_matrix_tiles,
     plan_matrix_tiles,
     FOR_GPUS,

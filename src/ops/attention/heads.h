@@ -42,8 +42,14 @@ static inline bool fits_arrays(const problem *p) {
            p->layout.columns <= MOST_DEPTH;
 }
 
-// Gives a launch those options and CAPS_SCORES, and leaves the keys in one part.
+// Defines CAPS_SCORES, and leaves the keys in one part.
+void define_scoring(launch *step);
+
+// The same, and the depths.
 void define_depths(launch *step);
+
+// The most parts of the keys, up to `wanted`, that the scratch allows.
+int64_t key_parts_within_scratch(const plan *out, int64_t wanted);
 
 // Has a launch cut each query's keys into parts, and adds the launch that joins them.
 void split_keys(plan *out, launch *first, int64_t parts, int group_size);

@@ -8,33 +8,11 @@
 // empty.
 enum { FEW_QUERIES = 3 };
 
-static void define_scoring(launch *step) {
-    SET_SPLIT(step, .parts = 1);
-    launch_define(step, "CAPS_SCORES", step->problem->scalars[SOFTCAP] != 0);
-}
-
-void define_depths(launch *step) {
-    define_scoring(step);
-    launch_define(step, "DEPTH", key_depth(step->problem));
-    launch_define(step, "VALUE_DEPTH", step->problem->layout.columns);
-}
-
 static launch *launch_lone_items(plan *out, const char *kernel, int64_t items, int width) {
     launch *step = plan_launch(out, kernel, items, 1);
     launch_vectors(step, out->problem, width, INNER_COLUMN);
     define_depths(step);
     return step;
-}
-
-void split_keys(plan *out, launch *first, int64_t parts, int group_size) {
-    const problem *p = out->problem;
-    SET_SPLIT(first, .parts = parts);
-    launch_define(first, "SPLITS_KEYS", 1);
-    launch *step = plan_launch(out, "join_parts", p->layout.rows * p->layout.columns, group_size);
-    SET_SPLIT(step, .parts = parts);
-    launch_vectors(step, p, 1, INNER_COLUMN);
-    plan_need_scratch(out, p->layout.rows * parts * PARTIAL_ROW_FLOATS(p->layout.columns) *
-                               (int64_t)sizeof(float));
 }
 
 enum { BLOCK_KEYS = TILE_PARAMETERS };
@@ -84,7 +62,8 @@ static bool plan_item_per_query(plan *out, const int *values) {
     const problem *p = out->problem;
     const layout *space = &p->layout;
     int64_t cores = out->target->compute_units;
-    int64_t parts = divide_up(values[ITEMS_PER_CORE] * cores, space->rows);
+    int64_t parts =
+        key_parts_within_scratch(out, divide_up(values[ITEMS_PER_CORE] * cores, space->rows));
     int64_t queries = parts > 1 ? 1 : queries_per_set(p, cores);
     if (!fits_arrays(p))
         return false;

@@ -23,9 +23,8 @@ static int64_t widest_sums(const problem *p, const tiling *t) {
 
 // As cl/ops/attention_backward/local_tiles.cl declares it.
 static int64_t local_bytes_of(const problem *p, const tiling *t) {
-    int64_t staged = larger(tile_bytes(t, t->height, t->depth) + tile_bytes(t, t->width, t->depth),
-                            tile_bytes(t, widest_sums(p, t), t->depth));
-    return staged + tile_bytes(t, t->height, t->width) + 8 * larger(t->height, t->width);
+    return staged_bytes(t, widest_sums(p, t)) + tile_bytes(t, t->height, t->width) +
+           8 * larger(t->height, t->width);
 }
 
 // As many parts as are wanted, if each then has two blocks and scratch allows.
@@ -33,8 +32,8 @@ static int64_t count_parts(const plan *out, const tiling *t, unsigned gradients,
                            int64_t taken) {
     const problem *p = out->problem;
     int64_t others = gradients == BIT(DQ) ? key_count(p) : p->layout.rows / key_head_count(p);
-    int64_t affordable = (out->target->scratch_limit - taken) / part_bytes(p, gradients);
-    return larger(smaller(smaller(wanted, affordable), others / (2 * t->width)), 1);
+    return parts_that_fit(smaller(wanted, others / (2 * t->width)), part_bytes(p, gradients),
+                          out->target->scratch_limit - taken);
 }
 
 static bool launch_pass(plan *out, const char *kernel, const tiling *t, unsigned gradients,
@@ -139,8 +138,8 @@ static bool plan_matrix_tiles(plan *out, const int *values) {
            plan_passes(out, "matrix_tiles", values, tile_for_unit);
 }
 
-static const parameter block_lines = PARAMETER("block_lines", 32, 64, 128);
-static const parameter own_lines = PARAMETER("own_lines", 16, 32, 64, 128);
+static const parameter block_lines = PARAMETER("tile_columns", 32, 64, 128);
+static const parameter own_lines = PARAMETER("tile_rows", 16, 32, 64, 128);
 static const parameter tile_depth = PARAMETER("tile_depth", 16, 32, 64);
 
 const variant local_gradients_variant = {

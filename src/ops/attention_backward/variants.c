@@ -18,7 +18,7 @@ static launch *launch_teams(plan *out, const char *kernel, int64_t lines, int64_
     const target *on = out->target;
     int64_t group_size = suggest_group_size(on);
     int64_t team = on->is_cpu ? 1 : smaller(power_of_two_above(vectors), smaller(group_size, 16));
-    launch *step = plan_launch(out, kernel, smaller(lines, MAX_ITEMS + 1) * team, (int)group_size);
+    launch *step = plan_launch(out, kernel, items_of_teams(lines, team), (int)group_size);
     SET_SPLIT(step, .parts = parts);
     launch_define(step, "TEAM", team);
     launch_define(step, "IN_PARTS", in_parts);
@@ -53,7 +53,7 @@ void cut_into_parts(plan *out, launch *step, unsigned gradients, int64_t parts) 
 enum { BLOCK_KEYS = TILE_PARAMETERS, BLOCK_QUERIES, ITEMS_PER_CORE };
 
 // Longer blocks of keys read the queries less often, but are harder to spread over the cores.
-static bool suggest_key_blocks(const problem *p, const target *on, int64_t *values) {
+static bool suggest_key_tiles(const problem *p, const target *on, int64_t *values) {
     suggest_attention_tile(on, key_count(p), values);
     values[BLOCK_KEYS] = key_count(p) * key_head_count(p) / (4 * on->compute_units);
     values[BLOCK_QUERIES] = 96;
@@ -62,7 +62,7 @@ static bool suggest_key_blocks(const problem *p, const target *on, int64_t *valu
 }
 
 // Each work-item has scratch for the dq of one key head's readers, and reuses it if there are many.
-static bool plan_key_blocks(plan *out, const int *values) {
+static bool plan_key_tiles(plan *out, const int *values) {
     enum { MOST_BLOCK_ELEMENTS = 32768, MOST_ITEMS_PER_CORE = 16 };
     const problem *p = out->problem;
     const target *on = out->target;
@@ -83,7 +83,7 @@ static bool plan_key_blocks(plan *out, const int *values) {
     taken += parts > 1 ? parts * dq_bytes : 0;
     int64_t items = clamped((on->scratch_limit - taken) / item_bytes, 1,
                             smaller(heads * parts, MOST_ITEMS_PER_CORE * on->compute_units));
-    launch *step = plan_launch(out, "key_blocks", items, 1);
+    launch *step = plan_launch(out, "key_tiles", items, 1);
     launch_vectors(step, p, values[TILE_WIDTH], INNER_COLUMN);
     launch_register_tile(step, values);
     launch_define(step, "BLOCK_KEYS", block_keys);
@@ -99,9 +99,8 @@ static bool plan_plain(plan *out, const int *values) {
     int64_t per_line = divide_up(larger(key_depth(p), p->layout.columns), COLUMNS);
     int64_t lines = larger(line_count(p, DQ), line_count(p, DK));
     launch *step = plan_launch(out, "plain", smaller(lines * per_line, MAX_ITEMS), values[0]);
-    SET_SPLIT(step, .parts = 1);
+    define_scoring(step);
     launch_own_vectors(step, 1, 0);
-    launch_define(step, "CAPS_SCORES", p->scalars[SOFTCAP] != 0);
     launch_define(step, "PLAIN_COLUMNS", COLUMNS);
     step->work = p->operations * (double)per_line;
     return true;
@@ -110,16 +109,16 @@ static bool plan_plain(plan *out, const int *values) {
 static const parameter block_keys = PARAMETER("block_keys", 32, 64, 128, 256);
 static const parameter block_queries = PARAMETER("block_queries", 24, 48, 96);
 
-static const variant key_blocks = {
-    "key_blocks",
+static const variant key_tiles = {
+    "key_tiles",
     {REGISTER_TILE_PARAMETERS, &block_keys, &block_queries, &items_per_core_parameter},
-    suggest_key_blocks,
-    plan_key_blocks,
+    suggest_key_tiles,
+    plan_key_tiles,
     FOR_CPUS,
     &needs_cpu_stack,
 };
 static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain, FOR_ANY};
 
 const variant *const attention_backward_variants[] = {
-    &key_blocks, &local_gradients_variant, &matrix_gradients_variant, &plain, NULL,
+    &key_tiles, &local_gradients_variant, &matrix_gradients_variant, &plain, NULL,
 };

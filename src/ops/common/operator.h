@@ -12,7 +12,6 @@
 enum {
     ONLY_F32 = BIT(OCELLUS_F32),
     ONLY_U8 = BIT(OCELLUS_U8),
-    PRIMARY_OR_F32 = PRIMARY_TYPE | ONLY_F32,
     ANY_FLOAT = PRIMARY_TYPE | FLOAT_TYPES, // The primary tensor's type is the default.
     INDEX_TYPES = BIT(OCELLUS_I32) | BIT(OCELLUS_I64),
 };

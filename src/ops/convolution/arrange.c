@@ -58,10 +58,6 @@ static void arrange_flat_digits(problem *p, const operands *in, kernel_scalars *
     }
 }
 
-static int64_t greatest_common_divisor(int64_t a, int64_t b) {
-    return b == 0 ? a : greatest_common_divisor(b, a % b);
-}
-
 static spatial_axis spatial_axis_of(product_kind kind, window_axis w, int64_t extent) {
     int common = (int)greatest_common_divisor(w.stride, w.dilation);
     if (kind == FORWARD)
@@ -103,7 +99,7 @@ static double arrange_spatial_digits(problem *p, const operands *in, int axis, s
 
 // The bits of a problem's size class. product_of reads the first two back.
 enum {
-    KIND_BITS = 3,
+    KIND_MASK = 3,
     CHANNELS_LAST = BIT(2),
     POINTWISE = BIT(3),
     ONE_CHANNEL = BIT(4),
@@ -144,7 +140,7 @@ void arrange_product(problem *p, product_kind kind, int source, int filter, int 
     for (int t = 0; t <= RESIDUAL; t++) // A problem's line does not keep an empty tensor's strides.
         if (geometry_count(&in.of[t]) == 0)
             memset(in.of[t].strides, 0, sizeof in.of[t].strides);
-    if (geometry_count(&in.of[RESULT]) == 0) // Any number divides no channels.
+    if (geometry_count(&in.of[RESULT]) == 0) // Any number of groups then passes the check.
         in.groups = 1;
     layout *space = &p->layout;
     layout_start(p);
@@ -179,7 +175,7 @@ void arrange_product(problem *p, product_kind kind, int source, int filter, int 
 
 product product_of(const problem *p) {
     const layout *space = &p->layout;
-    product of = {.kind = (product_kind)(p->size_class & KIND_BITS),
+    product of = {.kind = (product_kind)(p->size_class & KIND_MASK),
                   .is_channels_last = p->size_class & CHANNELS_LAST,
                   .phases = 1,
                   .columns = space->columns,

@@ -5,7 +5,8 @@
 
 enum { GROUP_SIZE, WIDTH, SUM_ROWS, SUM_VECTORS, PREFETCH };
 
-// The most terms that one lane of a work-item adds up, and the most that need no chains.
+// The most terms that one lane of a work-item adds up, and the most that need no chains: those
+// of a 7 x 7 window.
 enum { MOST_TERMS = 1024, ONE_CHAIN = 49 };
 
 // The product as the kernel sees it.
@@ -125,12 +126,12 @@ static void suggest_gpu_tile(const problem *p, const direct_product *d, int64_t 
 }
 
 static bool suggest_direct(const problem *p, const target *on, int64_t *values) {
-    enum { FEW_CHANNELS = 4, FEW_COLUMNS = 64 };
+    enum { FEW_CHANNELS = 4, FEW_COLUMNS = 64, CORE_CACHE_BYTES = 1 << 22 };
     direct_product d = direct_product_of(p);
     bool is_gradient = d.of.kind == WEIGHT_GRADIENT;
     values[GROUP_SIZE] = on->is_cpu ? 1 : smaller(on->max_group_size, 128);
     values[WIDTH] = suggest_width(p, on);
-    values[PREFETCH] = on->is_cpu && problem_traffic(p) > 1 << 22;
+    values[PREFETCH] = on->is_cpu && problem_traffic(p) > CORE_CACHE_BYTES;
     if (on->is_cpu)
         suggest_cpu_tile(&d, values);
     else
@@ -290,8 +291,8 @@ static bool plan_direct(plan *out, const int *values) {
     if (has_column_lanes && column_stride(p, of, FILTER) != 1 && (p->constant || on->is_cpu))
         split.panel_pitch = launch_pack_filter(out, of, columns, on->is_cpu);
     int64_t groups = split.matrices * divide_up(tiles * split.parts, values[GROUP_SIZE]);
-    launch *step = plan_launch(out, "direct", smaller(groups, MAX_ITEMS + 1) * values[GROUP_SIZE],
-                               values[GROUP_SIZE]);
+    launch *step =
+        plan_launch(out, "direct", items_of_teams(groups, values[GROUP_SIZE]), values[GROUP_SIZE]);
     COPY_SPLIT(step, split);
     launch_describe_product(step, of);
     define_lanes(out, step, &d, width, split.panel_pitch > 0);

@@ -31,6 +31,18 @@ int64_t count_taps(const problem *p) {
     return taps;
 }
 
+bool is_pointwise(const problem *p, const product *of) {
+    bool is_inside = of->phases == 1;
+    for (int axis = 0; axis < MOST_AXES; axis++) {
+        const spatial_axis *along = &of->scalars.axes[axis];
+        is_inside &=
+            along->origin == 0 && along->phases == 1 &&
+            (of->rows[axis] - 1) * along->row_step + (of->depth[axis] - 1) * along->depth_step <
+                along->extent;
+    }
+    return is_inside && count_taps(p) == 1;
+}
+
 int inner_row_slot(const product *of) {
     return ROW_SLOT(of->along_flat && !of->along_depth ? FLAT : 0);
 }
@@ -103,10 +115,6 @@ unsigned launch_source_runs(launch *step, const product *of, bool along_depth) {
     return distance == 1 ? BIT(SOURCE) : 0;
 }
 
-int small_group_size(const target *on) {
-    return (int)power_of_two_below(suggest_group_size(on));
-}
-
 int64_t launch_pack_filter(plan *out, const product *of, int64_t columns, bool as_f32) {
     enum { MOST_GROWTH = 8 };
     const problem *p = out->problem;
@@ -135,7 +143,7 @@ int64_t launch_pack_filter(plan *out, const product *of, int64_t columns, bool a
                             smaller(along->phases, p->layout.extent[ROW_SLOT(axis)])};
         hash = hash_words(hash, phases, COUNT_OF(phases));
     }
-    launch *step = plan_packing(out, "pack_filter", (int64_t)steps, small_group_size(out->target),
+    launch *step = plan_packing(out, "pack_filter", (int64_t)steps, suggest_group_size(out->target),
                                 FILTER, hash, (int64_t)steps * columns * size);
     SET_SPLIT(step, .matrices = unpadded.matrices, .panel_pitch = depth * columns,
               .columns = columns);
@@ -167,7 +175,7 @@ int64_t allowed_parts(const plan *out, int64_t wanted) {
     if (wanted < 2 || !can_join_parts(out->problem))
         return 1;
     int64_t part_bytes = geometry_count(&out->problem->tensors[RESULT]) * (int64_t)sizeof(float);
-    return larger(smaller(wanted, scratch_left(out) / part_bytes), 1);
+    return parts_that_fit(wanted, part_bytes, scratch_left(out));
 }
 
 void launch_join_parts(plan *out, int64_t parts) {
@@ -178,11 +186,11 @@ void launch_join_parts(plan *out, int64_t parts) {
     const target *on = out->target;
     product of = product_of(p);
     int64_t count = geometry_count(&p->tensors[RESULT]);
-    int group_size = on->is_cpu ? 1 : small_group_size(on);
+    int group_size = on->is_cpu ? 1 : suggest_group_size(on);
     int width = on->is_cpu && of.kind == WEIGHT_GRADIENT ? on->vector_width : 1;
     int64_t vectors = on->is_cpu ? CPU_VECTORS : 1;
     int64_t team = parts > PARTS_PER_MEMBER ? smaller(MOST_TEAM, group_size) : 1;
-    out->launches[out->launch_count - 1].keeps_inputs = true;
+    plan_last_launch(out)->keeps_inputs = true;
     launch *step =
         plan_launch(out, "join_parts", divide_up(count, width * vectors) * team, group_size);
     SET_SPLIT(step, .parts = parts, .result_count = count);

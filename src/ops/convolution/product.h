@@ -32,6 +32,9 @@ int64_t count_depth(const product *of);
 
 int64_t count_taps(const problem *p);
 
+// Whether each row meets one pixel of the source, which is not padding.
+bool is_pointwise(const problem *p, const product *of);
+
 // The slots of the innermost digits.
 int inner_row_slot(const product *of);
 int inner_depth_slot(const product *of);
@@ -54,9 +57,6 @@ void launch_describe_product(launch *step, const product *of);
 // Defines EVERY_SECOND for lanes along the source's runs, and returns its bit if they are dense.
 unsigned launch_source_runs(launch *step, const product *of, bool along_depth);
 
-// For a kernel whose work-items have little to do each.
-int small_group_size(const target *on);
-
 // Packs the filter into panels of so many columns, as f32 or in its own type. Returns the panels'
 // pitch, or 0 if that would take too much memory and nothing was added.
 int64_t launch_pack_filter(plan *out, const product *of, int64_t columns, bool as_f32);
@@ -71,5 +71,5 @@ int64_t allowed_parts(const plan *out, int64_t wanted);
 void launch_join_parts(plan *out, int64_t parts);
 
 extern const variant *const convolution_variants[];
-extern const variant direct_variant, convolution_local_tiles, convolution_matrix_tiles,
-    winograd_variant;
+extern const variant as_matmul_variant, direct_variant, convolution_local_tiles,
+    convolution_matrix_tiles, winograd_variant;

@@ -103,6 +103,6 @@ static ocellus_status count_outputs(const char *source, int *count) {
     return OCELLUS_OK;
 }
 
-ocellus_status ocellus_expression_outputs(const char *formula, int *count) {
+ocellus_status ocellus_expression_output_count(const char *formula, int *count) {
     return error_within("expression_outputs", count_outputs(formula, count));
 }

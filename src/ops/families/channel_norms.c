@@ -48,14 +48,14 @@ static bool lies_across(const problem *p, int tensor) {
 }
 
 // How a launch lays its vectors and teams over the tensors, in the words of tiles.cl.
-typedef struct tiling {
+typedef struct channel_tiling {
     int slot; // That the lanes run along.
     int group_size, width, team, tiles_at_once;
     int64_t tile;          // Its channels.
     int64_t steps;         // Of a tile.
     int64_t wanted_groups; // How many work-groups would fill the device.
     bool streaming, prefetch;
-} tiling;
+} channel_tiling;
 
 // The widest vectors that divide the axis in `slot`, and are aligned in all tensors.
 static int aligned_width(const problem *p, int slot) {
@@ -65,7 +65,7 @@ static int aligned_width(const problem *p, int slot) {
 
 // Along a run, a lone work-item's vectors may overlap. Across the channels a last, partial one is
 // slow, so it is better to halve them all.
-static int lone_width(const problem *p, int slot, int most) {
+static int lone_tile_width(const problem *p, int slot, int most) {
     int64_t length = p->layout.extent[slot];
     int width = (int)smaller(most, power_of_two_below(length));
     if (slot == INNER_ROW && width == 16 && length % 16 == 8)
@@ -75,7 +75,7 @@ static int lone_width(const problem *p, int slot, int most) {
 
 // A team has no more members than its steps keep busy. Across the channels, a work-group has enough
 // teams to read a cache line of each position together.
-static int team_size(const problem *p, const tiling *cut, int dtype_bytes) {
+static int team_size(const problem *p, const channel_tiling *cut, int dtype_bytes) {
     enum { LINE_BYTES = 128, LEAST_TEAM = 8 };
     int64_t enough = larger(power_of_two_above(cut->steps / LEAST_STEPS), LEAST_TEAM);
     int64_t teams = 1;
@@ -86,17 +86,17 @@ static int team_size(const problem *p, const tiling *cut, int dtype_bytes) {
 }
 
 // The tiling for a choice's values that suits the layout of the tensor `guide`.
-static tiling tiling_for(const problem *p, const target *on, int guide, const int *values) {
+static channel_tiling tiling_for(const problem *p, const target *on, int guide, const int *values) {
     enum { MOST_TEAM_WIDTH = 8 };
     int group_size = values[GROUP_SIZE];
     int width = values[WIDTH];
-    tiling cut = {lies_across(p, guide) ? INNER_ROW : INNER_COLUMN, group_size,
-                  .wanted_groups = values[GROUPS_PER_UNIT] * core_count(on),
-                  .streaming = values[STREAMING], .prefetch = values[PREFETCH]};
+    channel_tiling cut = {lies_across(p, guide) ? INNER_ROW : INNER_COLUMN, group_size,
+                          .wanted_groups = values[GROUPS_PER_UNIT] * core_count(on),
+                          .streaming = values[STREAMING], .prefetch = values[PREFETCH]};
     if (p->layout.stride[guide][cut.slot] != 1)
         cut.width = 1;
     else if (group_size == 1)
-        cut.width = lone_width(p, cut.slot, width);
+        cut.width = lone_tile_width(p, cut.slot, width);
     else
         cut.width = (int)smaller(smaller(width, MOST_TEAM_WIDTH), aligned_width(p, cut.slot));
     cut.tile = cut.slot == INNER_ROW ? cut.width : 1;
@@ -108,12 +108,12 @@ static tiling tiling_for(const problem *p, const target *on, int guide, const in
 }
 
 // The channels that a work-group takes at once.
-static int64_t turn_channels(const tiling *cut) {
+static int64_t turn_channels(const channel_tiling *cut) {
     return cut->tile * cut->tiles_at_once * (cut->group_size / cut->team);
 }
 
 // Vectors are defined as if all optional tensors were there, and each run were a whole row.
-static void define_vectors(launch *step, const problem *p, const tiling *cut) {
+static void define_vectors(launch *step, const problem *p, const channel_tiling *cut) {
     problem seen = *p;
     for (EACH_TENSOR(t, p->op))
         seen.present |= p->op->tensors[t].shape == &primary_shape ? 0 : BIT(t);
@@ -127,8 +127,7 @@ static void define_vectors(launch *step, const problem *p, const tiling *cut) {
 }
 
 // A streaming store must fill whole cache lines at once.
-static bool can_stream(const problem *p, const tiling *cut) {
-    enum { CPU_LINE_BYTES = 64 };
+static bool can_stream(const problem *p, const channel_tiling *cut) {
     bool fills_lines =
         cut->slot == INNER_COLUMN || cut->width * dtype_size(p->tensors[X].dtype) == CPU_LINE_BYTES;
     return cut->group_size == 1 && cut->width > 1 && p->layout.stride[RESULT][cut->slot] == 1 &&
@@ -136,11 +135,11 @@ static bool can_stream(const problem *p, const tiling *cut) {
 }
 
 // Launches a work-group for each part of each span, in each of so many images.
-static launch *launch_tasks(plan *out, const char *kernel, const tiling *cut, int64_t images,
-                            work_split split) {
+static launch *launch_tasks(plan *out, const char *kernel, const channel_tiling *cut,
+                            int64_t images, work_split split) {
     const problem *p = out->problem;
-    int64_t groups = smaller(images * split.spans * split.parts, MAX_ITEMS + 1);
-    launch *step = plan_launch(out, kernel, groups * cut->group_size, cut->group_size);
+    int64_t items = items_of_teams(images * split.spans * split.parts, cut->group_size);
+    launch *step = plan_launch(out, kernel, items, cut->group_size);
     COPY_SPLIT(step, split);
     define_vectors(step, p, cut);
     launch_define(step, "GROUPED", is_group_norm(p));
@@ -177,7 +176,7 @@ static void span_norm_groups(const problem *p, work_split *split, int64_t groups
 }
 
 // The write stage without its steps, which leaves only the outputs for each channel.
-static void launch_channel_outputs(plan *out, const tiling *cut, work_split split) {
+static void launch_channel_outputs(plan *out, const channel_tiling *cut, work_split split) {
     set_span(&split, channel_count(out->problem), turn_channels(cut));
     split.parts = 1;
     split.part_length = 0;
@@ -186,14 +185,14 @@ static void launch_channel_outputs(plan *out, const tiling *cut, work_split spli
 
 // The elements that a CPU's work-item should take: its share of the problem, within limits that
 // hide the cost of starting it and keep what it reads twice in the cache.
-static int64_t elements_per_item(const problem *p, const tiling *cut, int64_t most) {
+static int64_t elements_per_item(const problem *p, const channel_tiling *cut, int64_t most) {
     enum { LEAST_ELEMENTS = 8192 };
     return clamped(p->layout.rows * p->layout.columns / cut->wanted_groups, LEAST_ELEMENTS, most);
 }
 
 // The norm groups for each work-group of whole_channels: a multiple of the fewest that are whole
 // tiles, and about the same for all.
-static int64_t whole_groups(const problem *p, const tiling *cut) {
+static int64_t whole_groups(const problem *p, const channel_tiling *cut) {
     enum { CACHED_ELEMENTS = 16384 };
     int64_t each = larger(p->sizes[GROUP_CHANNELS_SIZE], 1);
     int64_t fewest = cut->tile / smaller(cut->tile, each & -each);
@@ -207,7 +206,7 @@ static int64_t whole_groups(const problem *p, const tiling *cut) {
     return divide_up(most_spans, spans) * fewest;
 }
 
-static void launch_whole(plan *out, const tiling *cut) {
+static void launch_whole(plan *out, const channel_tiling *cut) {
     const problem *p = out->problem;
     work_split split = {.part_length = cut->steps};
     span_norm_groups(p, &split, whole_groups(p, cut));
@@ -220,8 +219,8 @@ static void launch_whole(plan *out, const tiling *cut) {
 
 // Each turn of a work-group waits for memory and for barriers, so its teams rather take a norm
 // group's channels side by side.
-static tiling whole_tiling(const problem *p, const target *on, const int *values) {
-    tiling cut = tiling_for(p, on, X, values);
+static channel_tiling whole_tiling(const problem *p, const target *on, const int *values) {
+    channel_tiling cut = tiling_for(p, on, X, values);
     int64_t each = larger(p->sizes[GROUP_CHANNELS_SIZE], 1);
     if (cut.slot == INNER_COLUMN)
         cut.team = (int)smaller(cut.team, larger(cut.group_size / (each & -each), SMALL_TEAM));
@@ -229,13 +228,13 @@ static tiling whole_tiling(const problem *p, const target *on, const int *values
 }
 
 static bool plan_whole_channels(plan *out, const int *values) {
-    tiling cut = whole_tiling(out->problem, out->target, values);
+    channel_tiling cut = whole_tiling(out->problem, out->target, values);
     launch_whole(out, &cut);
     return true;
 }
 
 // Cuts the channels into spans and the steps into parts, for about the wanted work-groups.
-static void cut_into_parts(const problem *p, const tiling *cut, work_split *split) {
+static void cut_into_parts(const problem *p, const channel_tiling *cut, work_split *split) {
     enum { MOST_CPU_ELEMENTS = 262144, LEAST_CPU_STEPS = 32 };
     int64_t channels = channel_count(p);
     int64_t span = turn_channels(cut);
@@ -259,9 +258,9 @@ static void cut_into_parts(const problem *p, const tiling *cut, work_split *spli
 }
 
 // A team takes a norm group. On a CPU the lanes take several, if batch norm's tiles have them.
-static void launch_merge(plan *out, const tiling *of_sums, work_split split) {
+static void launch_merge(plan *out, const channel_tiling *of_sums, work_split split) {
     const problem *p = out->problem;
-    tiling cut = *of_sums;
+    channel_tiling cut = *of_sums;
     cut.prefetch = false;
     if (cut.group_size > 1 || cut.slot == INNER_COLUMN || is_group_norm(p)) {
         cut.slot = INNER_COLUMN;
@@ -278,8 +277,9 @@ static bool plan_split_channels(plan *out, const int *values) {
     const problem *p = out->problem;
     if (p->layout.rows == 0 || p->layout.columns == 0)
         return false;
-    tiling reading = tiling_for(p, out->target, X, values);
-    tiling writing = tiling_for(p, out->target, problem_has(p, RESULT) ? RESULT : X, values);
+    channel_tiling reading = tiling_for(p, out->target, X, values);
+    channel_tiling writing =
+        tiling_for(p, out->target, problem_has(p, RESULT) ? RESULT : X, values);
     reading.streaming = false;
     work_split split = {0};
     cut_into_parts(p, &reading, &split);
@@ -320,7 +320,7 @@ static bool suggest_whole_channels(const problem *p, const target *on, int64_t *
         return false;
     int suggested[] = {(int)power_of_two_below(values[GROUP_SIZE]), (int)values[WIDTH],
                        (int)values[GROUPS_PER_UNIT], 0, 0};
-    tiling cut = whole_tiling(p, on, suggested);
+    channel_tiling cut = whole_tiling(p, on, suggested);
     work_split split = {0};
     span_norm_groups(p, &split, whole_groups(p, &cut));
     bool fills_device = image_count(p) * split.spans >= 2 * core_count(on);
@@ -338,13 +338,13 @@ static bool suggest_whole_channels(const problem *p, const target *on, int64_t *
 
 // A work-item takes a channel alone, one element at a time.
 static bool plan_plain(plan *out, const int *values) {
-    tiling cut = {INNER_COLUMN,
-                  values[GROUP_SIZE],
-                  .width = 1,
-                  .team = 1,
-                  .tiles_at_once = 1,
-                  .tile = 1,
-                  .steps = out->problem->layout.columns};
+    channel_tiling cut = {INNER_COLUMN,
+                          values[GROUP_SIZE],
+                          .width = 1,
+                          .team = 1,
+                          .tiles_at_once = 1,
+                          .tile = 1,
+                          .steps = out->problem->layout.columns};
     launch_whole(out, &cut);
     return true;
 }

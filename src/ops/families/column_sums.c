@@ -53,7 +53,7 @@ static void launch_first_pass(plan *out, int group_size, int width, int slot, in
 
 static void launch_add_bands(plan *out, int64_t bands) {
     const problem *p = out->problem;
-    int group_size = out->launches[out->launch_count - 1].group_size;
+    int group_size = plan_last_launch(out)->group_size;
     int team = !out->target->is_cpu && bands >= 32 ? (int)smaller(group_size, 32) : 1;
     int width = out->target->is_cpu ? lone_width(p, 16) : 1;
     launch *step =
@@ -73,7 +73,7 @@ static void launch_sums(plan *out, int group_size, int width, int slot) {
     const target *on = out->target;
     int64_t tiles = layout_row_tiles(&p->layout, width, slot);
     int64_t per_band = divide_up(p->layout.columns, slot == INNER_ROW ? 1 : width);
-    int64_t bands = divide_up(on->compute_units * (on->is_cpu ? CPU_ITEMS : GPU_ITEMS), per_band);
+    int64_t bands = divide_up(core_count(on) * (on->is_cpu ? CPU_ITEMS : GPU_ITEMS), per_band);
     if (on->is_cpu)
         bands = larger(bands, p->layout.rows * p->layout.columns / CACHED_ELEMENTS);
     bands = smaller(bands, smaller(tiles / LEAST_TILES, most_bands(out)));
@@ -102,16 +102,16 @@ static bool plan_apart(plan *out, const int *values, const variant *rows, int wi
     int first = out->launch_count;
     if (wants_sums(out->problem))
         launch_sums(out, values[ROW_GROUP_SIZE], width, slot);
-    for (int i = first; i < out->launch_count; i++)
-        out->launches[i].keeps_inputs = true;
+    plan_keep_inputs(out, first);
     return !wants_rows(out->problem) || rows->plan(out, values);
 }
 
 // The rows in a fused band: as asked, or more if scratch demands it. A band is summed in one chain,
 // which limits its length. Returns 0 if fusing is impossible.
 static int64_t fused_band_rows(const plan *out, int64_t asked) {
+    enum { MANY_ROWS = 4096, LONGEST_BAND = 256 }; // The bound on the error grows with the rows.
     int64_t rows = out->problem->layout.rows;
-    int64_t most = rows >= 4096 ? 256 : CHAIN_LENGTH(rows);
+    int64_t most = rows >= MANY_ROWS ? LONGEST_BAND : CHAIN_LENGTH(rows);
     int64_t bands = most_bands(out);
     int64_t least = bands > 0 ? divide_up(rows, bands) : INT64_MAX;
     return least <= most ? clamped(asked, least, most) : 0;
@@ -121,7 +121,7 @@ static int64_t fused_band_rows(const plan *out, int64_t asked) {
 static bool suggest_item_per_band(const problem *p, const target *on, int64_t *values) {
     bool good = item_per_row.suggest(p, on, values);
     if (wants_sums(p)) {
-        values[ITEM_BAND_ROWS] = clamped(p->layout.rows / (4 * on->compute_units), 16, 256);
+        values[ITEM_BAND_ROWS] = clamped(p->layout.rows / (4 * core_count(on)), 16, 256);
         values[ROW_STREAMING] = suggest_pipeline_streaming(p, on);
     }
     return good;
@@ -144,7 +144,7 @@ static bool suggest_group_per_band(const problem *p, const target *on, int64_t *
     bool good = group_per_row.suggest(p, on, values);
     values[ROW_PER_ITEM] = larger(values[ROW_PER_ITEM] / 2, 1);
     values[ROW_GROUP_SIZE] = smaller(2 * values[ROW_GROUP_SIZE], suggest_group_size(on));
-    values[GROUP_BAND_ROWS] = smaller(p->layout.rows / (8 * on->compute_units), 64);
+    values[GROUP_BAND_ROWS] = smaller(p->layout.rows / (8 * core_count(on)), 64);
     return good;
 }
 
@@ -168,25 +168,13 @@ static bool plan_lanes(plan *out, const int *values) {
     return plan_apart(out, values, &lane_per_row, values[ROW_WIDTH], INNER_ROW);
 }
 
-static bool suggest_interleaved(const problem *p, const target *on, int64_t *values) {
-    return interleaved_teams.suggest(p, on, values);
-}
-
 static bool plan_interleaved(plan *out, const int *values) {
     return plan_apart(out, values, &interleaved_teams, 1, INNER_COLUMN);
-}
-
-static bool suggest_split(const problem *p, const target *on, int64_t *values) {
-    return split_rows.suggest(p, on, values);
 }
 
 static bool plan_split(plan *out, const int *values) {
     int width = values[ROW_GROUP_SIZE] == 1 ? lone_width(out->problem, values[ROW_WIDTH]) : 1;
     return plan_apart(out, values, &split_rows, width, INNER_COLUMN);
-}
-
-static bool suggest_plain_rows(const problem *p, const target *on, int64_t *values) {
-    return plain_rows.suggest(p, on, values);
 }
 
 static bool plan_plain(plan *out, const int *values) {
@@ -209,13 +197,17 @@ static const variant lanes = {
     "lane_per_row", LANE_PARAMETERS, suggest_lanes, plan_lanes, FOR_CPUS,
 };
 static const variant interleaved = {
-    "interleaved_teams", INTERLEAVED_PARAMETERS, suggest_interleaved, plan_interleaved, FOR_GPUS,
+    "interleaved_teams",
+    INTERLEAVED_PARAMETERS,
+    suggest_interleaved_teams,
+    plan_interleaved,
+    FOR_GPUS,
     .generation = 1,
 };
 static const variant split = {
     "split_rows",
     {&group_size_parameter, &width_parameter, &part_length_parameter, &streaming_parameter},
-    suggest_split,
+    suggest_split_rows,
     plan_split,
     FOR_ANY,
 };

@@ -40,8 +40,9 @@ static int transposed_tensor(const problem *p) {
 }
 
 static bool suggest_item_per_tile(const problem *p, const target *on, int64_t *values) {
+    enum { MANY_PER_CORE = 1 << 18 };
     values[TILE_WIDTH] = on->vector_width;
-    values[TILE_SIDE] = element_count(p) >= on->compute_units << 18 ? 256 : 64;
+    values[TILE_SIDE] = element_count(p) >= MANY_PER_CORE * on->compute_units ? 256 : 64;
     values[TILE_STREAMING] = suggest_streaming(p, on);
     return p->layout.extent[INNER_ROW] >= 4;
 }
@@ -89,9 +90,8 @@ static bool plan_item_per_square(plan *out, const int *values) {
     int64_t tiles =
         layout_row_tiles(&p->layout, values[GROUP_SIZE] / SQUARES_ACROSS * width, INNER_ROW) *
         divide_up(p->layout.columns, (int64_t)SQUARES_ACROSS * width);
-    launch *step =
-        plan_launch(out, "item_per_square", smaller(tiles, MAX_ITEMS + 1) * values[GROUP_SIZE],
-                    values[GROUP_SIZE]);
+    launch *step = plan_launch(out, "item_per_square", items_of_teams(tiles, values[GROUP_SIZE]),
+                               values[GROUP_SIZE]);
     SET_SPLIT(step, 0);
     launch_vectors(step, p, width, INNER_COLUMN);
     launch_define(step, "ALIGNED",

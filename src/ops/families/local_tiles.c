@@ -51,6 +51,11 @@ int64_t tile_bytes(const tiling *t, int64_t lines, int64_t depth) {
     return TILE_BYTES(lines, depth, t->unit == &lone_item_unit ? 4 : 2);
 }
 
+int64_t staged_bytes(const tiling *t, int64_t lines) {
+    return larger(tile_bytes(t, t->height, t->depth) + tile_bytes(t, t->width, t->depth),
+                  tile_bytes(t, lines, t->depth));
+}
+
 bool can_hold_tile(const tiling *t, const problem *p, int tensor, int64_t lines) {
     return lines * t->depth <= MOST_PIECES * t->group_size * piece_length(p, tensor);
 }
@@ -69,8 +74,8 @@ void launch_many_registers(launch *step, const target *on) {
 
 launch *launch_tiles(plan *out, const char *kernel, int64_t groups, const tiling *t,
                      bool is_relaxed) {
-    launch *step = plan_launch(out, kernel, smaller(groups, MAX_ITEMS + 1) * t->group_size,
-                               (int)t->group_size);
+    launch *step =
+        plan_launch(out, kernel, items_of_teams(groups, t->group_size), (int)t->group_size);
     if (t->unit->macro) {
         launch_define(step, t->unit->macro, 1);
         launch_define(step, "UNIT_IS_MODELLED", out->target->is_modelled);

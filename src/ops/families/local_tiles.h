@@ -37,6 +37,10 @@ int64_t tiling_columns(const tiling *t, int64_t columns);
 // The local memory of a tile.
 int64_t tile_bytes(const tiling *t, int64_t lines, int64_t depth);
 
+// The local memory through which attention's operands pass: a pair of tiles, or one of so many
+// lines.
+int64_t staged_bytes(const tiling *t, int64_t lines);
+
 // Whether the work-items can hold a tile of this tensor on its way to local memory.
 bool can_hold_tile(const tiling *t, const problem *p, int tensor, int64_t lines);
 

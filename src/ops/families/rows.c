@@ -8,8 +8,6 @@ const parameter rows_per_item_parameter = PARAMETER("rows_per_item", 1, 4, 16, 6
 const parameter vectors_per_item_parameter = PARAMETER("vectors_per_item", 1, 2, 4, 8, 16);
 const parameter part_length_parameter =
     PARAMETER("part_length", 1024, 4096, 16384, 65536, 262144, 1048576);
-
-const parameter interleaved_width_parameter = PARAMETER("width", 1, 2, 4, 8);
 const parameter team_size_parameter = PARAMETER("team_size", 1, 2, 4, 8, 16, 32, 64);
 
 static bool has_dense_rows(const problem *p) {
@@ -18,9 +16,11 @@ static bool has_dense_rows(const problem *p) {
 
 // Rows so few and so long that compute units would stand idle, or that outgrow a core's cache.
 static bool needs_splitting(const problem *p, const target *on) {
+    enum { UNCACHED_ROW = 262144, LONG_CPU_ROW = 65536, LONG_GPU_ROW = 16384 };
     int64_t columns = p->layout.columns;
-    bool are_few = p->layout.rows < (on->is_cpu ? 2 : 1) * on->compute_units;
-    return columns >= 262144 || (are_few && columns >= (on->is_cpu ? 65536 : 16384));
+    bool are_few = p->layout.rows < (on->is_cpu ? 2 : 1) * core_count(on);
+    return columns >= UNCACHED_ROW ||
+           (are_few && columns >= (on->is_cpu ? LONG_CPU_ROW : LONG_GPU_ROW));
 }
 
 int lone_width(const problem *p, int most) {
@@ -87,10 +87,10 @@ bool suggest_pipeline_streaming(const problem *p, const target *on) {
 }
 
 // Filling and draining the pipeline cost about two rows, so a work-item needs many.
-bool suggest_pipeline(const problem *p, const target *on, int64_t *values, int least_rows) {
+static bool suggest_pipeline(const problem *p, const target *on, int64_t *values, int least_rows) {
     bool good = suggest_item_per_row(p, on, values);
     values[ROW_PER_ITEM] =
-        smaller(p->layout.rows / (4 * on->compute_units), larger(values[ROW_PER_ITEM], 256));
+        smaller(p->layout.rows / (4 * core_count(on)), larger(values[ROW_PER_ITEM], 256));
     values[ROW_STREAMING] = suggest_pipeline_streaming(p, on);
     return good && has_dense_rows(p) && values[ROW_PER_ITEM] >= least_rows;
 }
@@ -110,6 +110,11 @@ launch *launch_pipeline(plan *out, const char *kernel, const int *values, int64_
 static bool plan_pipeline_rows(plan *out, const int *values) {
     launch_pipeline(out, "pipeline_rows", values, values[ROW_PER_ITEM]);
     return has_dense_rows(out->problem);
+}
+
+// Saving a second exponential pays for the pipeline with fewer rows.
+bool suggest_keep_exponentials(const problem *p, const target *on, int64_t *values) {
+    return suggest_pipeline(p, on, values, 16);
 }
 
 // The terms are kept on the stack, once for each work-item of a group. A row of more than MOST_KEPT
@@ -151,7 +156,7 @@ bool plan_lane_per_row(plan *out, const int *values) {
 // larger teams finish sooner.
 static bool suggest_group_per_row(const problem *p, const target *on, int64_t *values) {
     int width = team_width(p, (int)suggest_width(p, on));
-    int64_t elements = p->layout.rows >= 8 * on->compute_units ? 32 : 8;
+    int64_t elements = p->layout.rows >= 8 * core_count(on) ? 32 : 8;
     values[ROW_WIDTH] = width;
     values[ROW_PER_ITEM] = clamped(elements / width, 1, 16);
     int64_t team = power_of_two_above(divide_up(p->layout.columns, width * values[ROW_PER_ITEM]));
@@ -186,14 +191,14 @@ static bool plan_group_per_row(plan *out, const int *values) {
 
 // For rows that lie side by side. Teams are as large as it takes to fill the device, but leave a
 // work-group enough of them to read 128 bytes of each column together.
-static bool suggest_interleaved_teams(const problem *p, const target *on, int64_t *values) {
-    enum { ITEMS_PER_UNIT = 1024, LEAST_TEAMS = 8, LEAST_PER_MEMBER = 4 };
+bool suggest_interleaved_teams(const problem *p, const target *on, int64_t *values) {
+    enum { ITEMS_PER_CORE = 1024, LEAST_TEAMS = 8, LEAST_PER_MEMBER = 4 };
     const layout *space = &p->layout;
     values[ROW_GROUP_SIZE] = suggest_group_size(on);
     values[ROW_WIDTH] = smaller(suggest_width(p, on), layout_alignment(p, INNER_ROW));
     int64_t tiles = larger(divide_up(space->rows, values[ROW_WIDTH]), 1);
     values[ROW_TEAM_SIZE] =
-        smaller(divide_up(ITEMS_PER_UNIT * on->compute_units, tiles),
+        smaller(divide_up(ITEMS_PER_CORE * core_count(on), tiles),
                 smaller(values[ROW_GROUP_SIZE] / LEAST_TEAMS, space->columns / LEAST_PER_MEMBER));
     return !has_dense_runs(p) && space->extent[INNER_ROW] >= LEAST_TEAMS && !needs_splitting(p, on);
 }
@@ -203,9 +208,9 @@ static bool plan_interleaved_teams(plan *out, const int *values) {
     int width = (int)smaller(values[ROW_WIDTH], layout_alignment(p, INNER_ROW));
     int team = (int)smaller(values[ROW_TEAM_SIZE], values[ROW_GROUP_SIZE]);
     int64_t tiles = layout_row_tiles(&p->layout, width, INNER_ROW);
-    launch *step = plan_launch(out, "interleaved_teams", smaller(tiles, MAX_ITEMS + 1) * team,
-                               values[ROW_GROUP_SIZE]);
-    SET_SPLIT(step, .tiles_per_item = 1);
+    launch *step =
+        plan_launch(out, "interleaved_teams", items_of_teams(tiles, team), values[ROW_GROUP_SIZE]);
+    SET_SPLIT(step, 0);
     launch_aligned_vectors(step, p, width, INNER_ROW);
     launch_define(step, "TEAM", team);
     launch_define(step, "INTERLEAVED", 1);
@@ -214,8 +219,8 @@ static bool plan_interleaved_teams(plan *out, const int *values) {
     return layout_spacing(&p->layout, p->op->primary, INNER_ROW) == DENSE;
 }
 
-static bool suggest_split_rows(const problem *p, const target *on, int64_t *values) {
-    int64_t even_part = p->layout.rows * p->layout.columns / (8 * on->compute_units);
+bool suggest_split_rows(const problem *p, const target *on, int64_t *values) {
+    int64_t even_part = p->layout.rows * p->layout.columns / (8 * core_count(on));
     values[ROW_GROUP_SIZE] = on->is_cpu ? 1 : suggest_group_size(on);
     values[ROW_WIDTH] = suggest_width(p, on);
     values[ROW_PER_ITEM] = clamped(even_part, 4096, 65536);
@@ -227,8 +232,8 @@ static bool suggest_split_rows(const problem *p, const target *on, int64_t *valu
 // Each work-group is one team.
 static launch *launch_teams(plan *out, const char *kernel, int64_t teams, int team, int width,
                             int64_t part_length, bool streaming) {
-    launch *step = plan_launch(out, kernel, smaller(teams, MAX_ITEMS + 1) * team, team);
-    SET_SPLIT(step, .tiles_per_item = 1, .part_length = part_length);
+    launch *step = plan_launch(out, kernel, items_of_teams(teams, team), team);
+    SET_SPLIT(step, .part_length = part_length);
     (team > 1 ? launch_aligned_vectors : launch_vectors)(step, out->problem, width, INNER_COLUMN);
     launch_define(step, "TEAM", team);
     launch_streaming(step, out->problem, streaming && team == 1);
@@ -241,7 +246,7 @@ void launch_finish_parts(plan *out, int team, int width, int64_t length, bool st
     int64_t parts = p->layout.rows * (p->layout.columns / length);
     int output = main_output(p->op);
     bool writes_elements = problem_has(p, output) && p->op->tensors[output].shape == &primary_shape;
-    out->launches[out->launch_count - 1].keeps_inputs = true;
+    plan_last_launch(out)->keeps_inputs = true;
     launch_teams(out, "finish_parts", writes_elements ? parts : p->layout.rows, team, width, length,
                  streaming);
     plan_need_scratch(out, parts * SUMMARY_BYTES);
@@ -267,8 +272,8 @@ static bool plan_split_rows(plan *out, const int *values) {
     return allows_teams(out->target, team);
 }
 
-static bool suggest_plain_rows(const problem *p, const target *on, int64_t *values) {
-    values[ROW_GROUP_SIZE] = smaller(suggest_group_size(on), p->layout.rows / on->compute_units);
+bool suggest_plain_rows(const problem *p, const target *on, int64_t *values) {
+    values[ROW_GROUP_SIZE] = smaller(suggest_group_size(on), p->layout.rows / core_count(on));
     return true;
 }
 

@@ -22,10 +22,10 @@ enum { ROW_GROUP_SIZE, ROW_WIDTH, ROW_PER_ITEM, ROW_STREAMING, ROW_PREFETCH };
 enum { ROW_TEAM_SIZE = ROW_PER_ITEM };
 
 extern const parameter rows_per_item_parameter, vectors_per_item_parameter, part_length_parameter,
-    interleaved_width_parameter, team_size_parameter;
+    team_size_parameter;
 
 #define INTERLEAVED_PARAMETERS                                                                     \
-    { &gpu_group_size_parameter, &interleaved_width_parameter, &team_size_parameter }
+    { &gpu_group_size_parameter, &gpu_width_parameter, &team_size_parameter }
 
 #define LANE_PARAMETERS                                                                            \
     { &cpu_group_size_parameter, &cpu_width_parameter, &rows_per_item_parameter }
@@ -34,6 +34,10 @@ extern const parameter rows_per_item_parameter, vectors_per_item_parameter, part
 // rows that lie side by side, as channels do in NCHW.
 bool suggest_lanes_below(const problem *p, const target *on, int64_t *values, int64_t columns);
 bool plan_lane_per_row(plan *out, const int *values);
+
+bool suggest_interleaved_teams(const problem *p, const target *on, int64_t *values);
+bool suggest_split_rows(const problem *p, const target *on, int64_t *values);
+bool suggest_plain_rows(const problem *p, const target *on, int64_t *values);
 
 // The widest vector, up to `most` lanes, that a lone work-item can use along a row.
 int lone_width(const problem *p, int most);
@@ -51,9 +55,8 @@ launch *launch_pipeline(plan *out, const char *kernel, const int *values, int64_
 // A pipeline can stream ragged rows too, if the output has no gaps between them.
 bool suggest_pipeline_streaming(const problem *p, const target *on);
 
-// Suggests values for pipeline_rows, which is a good guess if each work-item gets at least
-// `least_rows`.
-bool suggest_pipeline(const problem *p, const target *on, int64_t *values, int least_rows);
+// For keep_terms, where the terms are exponentials.
+bool suggest_keep_exponentials(const problem *p, const target *on, int64_t *values);
 
 // Plans keep_terms, the pipeline that keeps the terms of its last pass, for an operator that has
 // `result_of_term`.

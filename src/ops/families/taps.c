@@ -4,128 +4,6 @@
 #include "runtime/device/workarounds.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-divisor divisor_of(int64_t value) {
-    if (value < 1 || value > INT32_MAX)
-        return (divisor){value};
-    int shift = highest_bit((uint64_t)power_of_two_above(value));
-    return (divisor){value, (cl_uint)divide_up(INT64_C(1) << (31 + shift), value), (cl_uint)shift};
-}
-
-int64_t greatest_common_divisor(int64_t a, int64_t b) {
-    return b == 0 ? llabs(a) : greatest_common_divisor(b, a % b);
-}
-
-axis_map axis_map_of(int64_t input, int64_t output, int64_t scale, int64_t offset,
-                     int64_t denominator, int64_t reach) {
-    return (axis_map){
-        .input = divisor_of(input),
-        .output = divisor_of(output),
-        .scale = divisor_of(scale),
-        .denominator = divisor_of(denominator),
-        .offset = offset,
-        .reach = smaller(reach, input),
-        .reach_back = smaller(divide_up(reach * denominator, scale), output),
-        .dilation = divisor_of(1),
-        .period = divisor_of(1),
-    };
-}
-
-ocellus_status require_positions_fit(const problem *p, int axis, int64_t output) {
-    if (fmax((double)problem_primary(p)->shape[axis], 1) * (double)output < 0x1p60)
-        return OCELLUS_OK;
-    return FAIL(OCELLUS_UNSUPPORTED,
-                "the extents of %s and %s on axis %d must have a product below 2^60",
-                p->op->tensors[p->op->primary].name, p->op->tensors[output_side(p)].name, axis);
-}
-
-// One launch's way through the tensors. The gradient of a maximum has two: forward from X to
-// WINNERS, and then backward. All other problems have one.
-typedef struct pass {
-    const problem *p;
-    kernel_scalars axes;
-    bool is_backward;
-    int read, written;
-    int winner_bytes;
-} pass;
-
-// The pass that writes the result.
-static pass last_pass(const problem *p) {
-    pass s = {p, .is_backward = is_backward(p), .read = SOURCE, .written = RESULT};
-    memcpy(&s.axes, p->packed_scalars, sizeof s.axes);
-    if (problem_has(p, X) && problem_reads(p, X))
-        s.winner_bytes =
-            s.axes.width.reach * s.axes.height.reach * s.axes.depth.reach > 256 ? 4 : 1;
-    return s;
-}
-
-static int64_t result_extent(const pass *s, const axis_map *axis) {
-    return s->is_backward ? axis->input.value : axis->output.value;
-}
-
-static int64_t source_extent(const pass *s, const axis_map *axis) {
-    return s->is_backward ? axis->output.value : axis->input.value;
-}
-
-// The rows of one channel's results, over the batch.
-static int64_t result_rows(const pass *s) {
-    return s->p->tensors[RESULT].shape[BATCH_AXIS] * result_extent(s, &s->axes.depth) *
-           result_extent(s, &s->axes.height);
-}
-
-static int64_t most_taps(const pass *s, const axis_map *axis) {
-    return s->is_backward ? divide_up(axis->reach_back, axis->period.value)
-                          : divide_up(axis->reach, axis->dilation.value);
-}
-
-static int64_t taps_per_element(const pass *s) {
-    return most_taps(s, &s->axes.width) * most_taps(s, &s->axes.height) *
-           most_taps(s, &s->axes.depth);
-}
-
-static double count_taps(const pass *s) {
-    return (double)result_rows(s) * (double)result_extent(s, &s->axes.width) *
-           (double)s->p->layout.columns * (double)taps_per_element(s);
-}
-
-static void set_slot(problem *p, int slot, int axis) {
-    shared_axis shared = {.extent = p->tensors[RESULT].shape[axis]};
-    for (EACH_PRESENT(t, p))
-        shared.stride[t] = p->tensors[t].shape[axis] > 1 ? p->tensors[t].strides[axis] : 0;
-    layout_set_axis(&p->layout, slot, &shared);
-}
-
-void arrange_taps(problem *p, axis_map (*map_axis)(const problem *p, int axis)) {
-    layout *space = &p->layout;
-    layout_start(p);
-    set_slot(p, INNER_COLUMN, CHANNEL_AXIS);
-    set_slot(p, INNER_ROW - ALONG_BATCH, BATCH_AXIS);
-    space->column_axes = 1;
-    space->row_axes = ALONG_BATCH + 1;
-    space->columns = space->extent[INNER_COLUMN];
-    space->rows = space->extent[INNER_ROW - ALONG_BATCH];
-    axis_map maps[MOST_SPATIAL_AXES];
-    for (int along = 0; along < MOST_SPATIAL_AXES; along++) {
-        int axis = problem_primary(p)->rank - 1 - along;
-        maps[along] = axis < FIRST_SPATIAL_AXIS ? axis_map_of(1, 1, 1, 0, 1, 1) : map_axis(p, axis);
-        space->extent[INNER_ROW - along] = 1;
-        if (axis >= FIRST_SPATIAL_AXIS)
-            set_slot(p, INNER_ROW - along, axis);
-        space->rows *= space->extent[INNER_ROW - along];
-    }
-    SET_KERNEL_SCALARS(p, maps[ALONG_WIDTH], maps[ALONG_HEIGHT], maps[ALONG_DEPTH]);
-    p->sizes[0] = maps[ALONG_WIDTH].input.value;
-    p->sizes[1] = maps[ALONG_WIDTH].output.value;
-    p->sizes[2] = maps[ALONG_WIDTH].reach;
-    p->sizes[3] = maps[ALONG_HEIGHT].reach * maps[ALONG_DEPTH].reach;
-    p->size_class = (uint64_t)problem_primary(p)->rank;
-    // Only windows that overlap a lot take more time than their traffic does.
-    enum { MANY_TAPS_PER_ELEMENT = 16 };
-    pass s = last_pass(p);
-    if (count_taps(&s) > MANY_TAPS_PER_ELEMENT * (double)geometry_count(problem_primary(p)))
-        p->operations = 2 * count_taps(&s);
-}
 
 static bool fits_narrow_positions(const axis_map *axis) {
     double farthest = ((double)axis->output.value + 1) * (double)axis->scale.value +
@@ -188,7 +66,7 @@ static launch *launch_pass(plan *out, const pass *s, const char *kernel, int64_t
     enum { LONGEST_CHAIN = 64 };
     const kernel_scalars *axes = &s->axes;
     launch *step = plan_launch(out, kernel, items, group_size);
-    step->work = count_taps(s);
+    step->work = taps_of_pass(s);
     int64_t in_vectors = 0;
     const int used[] = {s->read, s->written, s->winner_bytes ? WINNERS : s->written};
     for (int i = 0; i < COUNT_OF(used); i++)
@@ -215,10 +93,11 @@ static launch *launch_pass(plan *out, const pass *s, const char *kernel, int64_t
     return step;
 }
 
-// The runtime's estimate for such a driver knows nothing of windows that overlap.
+// plan.c's estimate for SHORT_LOOPS counts each element once, which is too few where windows
+// overlap.
 static bool keeps_loops_short(plan *out) {
     enum { TURNS_PER_TAP = 3 };
-    const launch *step = &out->launches[smaller(out->launch_count - 1, MAX_LAUNCHES)];
+    const launch *step = plan_last_launch(out);
     if ((out->target->workarounds & BIT(SHORT_LOOPS)) &&
         TURNS_PER_TAP * step->work > UINT16_MAX * (double)step->items)
         out->obstacle = LOOPS_TOO_LONG;
@@ -256,8 +135,8 @@ static void suggest_for_cpu(const problem *p, const target *on, int64_t *values)
 enum { LISTED_TAPS = 512 };
 
 // A work-item lists the taps of its strip first, so it takes as many rows as the cores allow.
-static launch *launch_tiles(plan *out, const pass *s, const char *kernel, vectors v,
-                            const int *values, int64_t rows, int64_t strip, int64_t strips) {
+static launch *launch_strips(plan *out, const pass *s, const char *kernel, vectors v,
+                             const int *values, int64_t rows, int64_t strip, int64_t strips) {
     if (most_taps(s, &s->axes.height) > LISTED_TAPS)
         return NULL;
     int64_t runs = divide_up(values[ITEMS_PER_CORE] * out->target->compute_units, strips);
@@ -271,7 +150,7 @@ static launch *launch_tiles(plan *out, const pass *s, const char *kernel, vector
     return step;
 }
 
-static bool suggest_item_per_pixels(const problem *p, const target *on, int64_t *values) {
+static bool suggest_item_per_pixel_run(const problem *p, const target *on, int64_t *values) {
     suggest_for_cpu(p, on, values);
     values[HELD] = 8;
     return true;
@@ -286,11 +165,11 @@ static bool plan_pixels_pass(plan *out, const pass *s, const int *values) {
         return false;
     int64_t wanted = divide_up(values[ITEMS_PER_CORE] * out->target->compute_units, result_rows(s));
     int64_t strip = smaller(divide_up(width, wanted), most);
-    return launch_tiles(out, s, "item_per_pixels", v, values, result_rows(s), strip,
-                        divide_up(width, strip));
+    return launch_strips(out, s, "item_per_pixel_run", v, values, result_rows(s), strip,
+                         divide_up(width, strip));
 }
 
-static bool plan_item_per_pixels(plan *out, const int *values) {
+static bool plan_item_per_pixel_run(plan *out, const int *values) {
     return plan_passes(out, values, plan_pixels_pass);
 }
 
@@ -374,8 +253,8 @@ static bool plan_item_strip_pass(plan *out, const pass *s, const int *values) {
     if (v.width == 1 || strip < 1)
         return false;
     launch *step =
-        launch_tiles(out, s, "item_per_strip", v, values, result_rows(s) * block_count(s, v), strip,
-                     divide_up(larger(width / v.width, 1), strip));
+        launch_strips(out, s, "item_per_strip", v, values, result_rows(s) * block_count(s, v),
+                      strip, divide_up(larger(width / v.width, 1), strip));
     if (!step)
         return false;
     launch_define(step, "LINE_LENGTH", LINE_LENGTH);
@@ -410,8 +289,8 @@ static bool plan_group_strip_pass(plan *out, const pass *s, const int *values) {
     int64_t pitch = line_vectors(s, strip, v.width);
     int64_t per_run = smaller(line_length / v.width / pitch, most / strip);
     int64_t groups = divide_up(result_rows(s) * block_count(s, v), per_run) * strips;
-    launch *step = launch_pass(out, s, "group_per_strip",
-                               smaller(groups, MAX_ITEMS + 1) * group_size, group_size, v, false);
+    launch *step = launch_pass(out, s, "group_per_strip", items_of_teams(groups, group_size),
+                               group_size, v, false);
     SET_SPLIT(step, divisor_of(block_count(s, v)), divisor_of(strip), divisor_of(pitch), strips,
               per_run);
     launch_define(step, "LINE_LENGTH", line_length);
@@ -423,37 +302,36 @@ static bool plan_group_per_strip(plan *out, const int *values) {
     return plan_passes(out, values, plan_group_strip_pass);
 }
 
-static const parameter held_vectors = PARAMETER("held_vectors", 1, 2, 4, 8);
-static const parameter gpu_width = PARAMETER("width", 1, 2, 4, 8);
+static const parameter vectors_per_item = PARAMETER("vectors_per_item", 1, 2, 4, 8);
 
 const variant item_per_strip = {
     "item_per_strip",
-    {&cpu_width_parameter, &held_vectors, &items_per_core_parameter, &streaming_parameter,
+    {&cpu_width_parameter, &vectors_per_item, &items_per_core_parameter, &streaming_parameter,
      &prefetch_parameter},
     suggest_item_per_strip,
     plan_item_per_strip,
     FOR_CPUS,
     &needs_cpu_stack,
 };
-const variant item_per_pixels = {
-    "item_per_pixels",
-    {&cpu_width_parameter, &held_vectors, &items_per_core_parameter, &streaming_parameter,
+const variant item_per_pixel_run = {
+    "item_per_pixel_run",
+    {&cpu_width_parameter, &vectors_per_item, &items_per_core_parameter, &streaming_parameter,
      &prefetch_parameter},
-    suggest_item_per_pixels,
-    plan_item_per_pixels,
+    suggest_item_per_pixel_run,
+    plan_item_per_pixel_run,
     FOR_CPUS,
     &needs_cpu_stack,
 };
 const variant group_per_strip = {
     "group_per_strip",
-    {&gpu_width, &held_vectors, &gpu_group_size_parameter},
+    {&gpu_width_parameter, &vectors_per_item, &gpu_group_size_parameter},
     suggest_group_per_strip,
     plan_group_per_strip,
     FOR_GPUS,
 };
 const variant coalesced_channels = {
     "coalesced_channels",
-    {&gpu_width, &held_vectors, &group_size_parameter},
+    {&gpu_width_parameter, &vectors_per_item, &group_size_parameter},
     suggest_coalesced_channels,
     plan_coalesced_channels,
     FOR_GPUS,

@@ -7,14 +7,15 @@ const parameter group_size_parameter =
 const parameter cpu_group_size_parameter = PARAMETER("group_size", 1, 4, 16, 64);
 const parameter width_parameter = PARAMETER("width", 1, 2, 4, 8, 16);
 const parameter cpu_width_parameter = PARAMETER("width", 4, 8, 16);
+const parameter gpu_width_parameter = PARAMETER("width", 1, 2, 4, 8);
 const parameter streaming_parameter = PARAMETER("streaming", 0, 1);
 const parameter prefetch_parameter = PARAMETER("prefetch", 0, 1);
 const parameter items_per_core_parameter = PARAMETER("items_per_core", 1, 2, 4, 8);
 const parameter groups_per_unit_parameter = PARAMETER("groups_per_unit", 1, 2, 4, 8, 16);
 const parameter gpu_group_size_parameter = PARAMETER("group_size", 32, 64, 128, 256);
 
-int64_t suggest_group_size(const target *on) {
-    return smaller(on->max_group_size, on->is_cpu ? 64 : 256);
+int suggest_group_size(const target *on) {
+    return (int)power_of_two_below(smaller(on->max_group_size, on->is_cpu ? 64 : 256));
 }
 
 bool has_wide_intel_engines(const target *on) {
@@ -37,6 +38,10 @@ bool suggest_plain(const problem *p, const target *on, int64_t *values) {
 int64_t suggest_width(const problem *p, const target *on) {
     int tensor = dtype_is_block(problem_primary(p)->dtype) ? main_output(p->op) : p->op->primary;
     return on->is_cpu ? on->vector_width : 16 / dtype_size(p->tensors[tensor].dtype);
+}
+
+int64_t parts_that_fit(int64_t wanted, int64_t part_bytes, int64_t free_bytes) {
+    return larger(smaller(wanted, free_bytes / part_bytes), 1);
 }
 
 int main_output(const descriptor *op) {

@@ -10,7 +10,7 @@ extern const parameter group_size_parameter, cpu_group_size_parameter, gpu_group
 extern const parameter items_per_core_parameter, groups_per_unit_parameter;
 
 // The most lanes in a vector. A plan takes fewer if the problem's length or alignment needs that.
-extern const parameter width_parameter, cpu_width_parameter;
+extern const parameter width_parameter, cpu_width_parameter, gpu_width_parameter;
 
 // Whether the main output bypasses the cache.
 extern const parameter streaming_parameter;
@@ -18,7 +18,8 @@ extern const parameter streaming_parameter;
 // Whether a work-item asks for its next inputs ahead of time.
 extern const parameter prefetch_parameter;
 
-int64_t suggest_group_size(const target *on);
+// A power of two, so that it holds whole teams.
+int suggest_group_size(const target *on);
 
 // Ponte Vecchio, and Intel's GPUs from Xe2 on, have vector engines of twice the earlier width.
 bool has_wide_intel_engines(const target *on);
@@ -43,6 +44,10 @@ bool suggest_row_streaming(const problem *p, const target *on);
 // How many tasks a CPU's work-item should take, out of `tasks` tasks of `elements` elements each:
 // enough to hide the cost of starting it, and few enough to keep all cores busy to the end.
 int64_t suggest_per_item(const target *on, int64_t tasks, int64_t elements);
+
+// The most parts of a split, up to `wanted`, whose partial results fit so many bytes. One part
+// needs none.
+int64_t parts_that_fit(int64_t wanted, int64_t part_bytes, int64_t free_bytes);
 
 // The operator's first output.
 int main_output(const descriptor *op);

@@ -51,7 +51,7 @@ static bool is_backward(const problem *p) {
     return main_output(p->op) > 1; // It has two inputs.
 }
 
-static bool is_channels_last(const problem *p) {
+static bool has_adjacent_channels(const problem *p) {
     return layout_spacing(&p->layout, p->op->primary, INNER_COLUMN) == DENSE;
 }
 
@@ -131,7 +131,7 @@ static bool plan_ring(plan *out, const int *values) {
 static launch *launch_sliding(plan *out, const char *kernel, int group_size, int width,
                               int64_t per_item, int channels) {
     const problem *p = out->problem;
-    int slot = is_channels_last(p) ? INNER_COLUMN : INNER_ROW;
+    int slot = has_adjacent_channels(p) ? INNER_COLUMN : INNER_ROW;
     if (slot == INNER_COLUMN)
         channels = (int)larger(channels, width);
     int64_t runs = divide_up(layout_row_tiles(&p->layout, width, slot), per_item);
@@ -145,7 +145,7 @@ static launch *launch_sliding(plan *out, const char *kernel, int group_size, int
 }
 
 static bool suggest_sliding(const problem *p, const target *on, int64_t *values) {
-    int64_t lanes = is_channels_last(p) ? 1 : on->vector_width;
+    int64_t lanes = has_adjacent_channels(p) ? 1 : on->vector_width;
     values[GROUP_SIZE] = 1;
     values[WIDTH] = on->vector_width;
     values[PER_ITEM] = suggest_per_item(on, p->layout.rows / lanes, p->layout.columns * lanes);
@@ -161,7 +161,7 @@ static bool plan_sliding(plan *out, const int *values) {
     launch *step = launch_sliding(out, "sliding_window", values[GROUP_SIZE], values[WIDTH],
                                   values[PER_ITEM], values[CHANNELS]);
     launch_streaming(step, p,
-                     values[STREAMING] && is_channels_last(p) &&
+                     values[STREAMING] && has_adjacent_channels(p) &&
                          layout_row_alignment(p) >= values[WIDTH]);
     return true;
 }
@@ -171,7 +171,7 @@ static bool plan_sliding(plan *out, const int *values) {
 static bool suggest_coalesced(const problem *p, const target *on, int64_t *values) {
     values[GROUP_SIZE] = suggest_group_size(on);
     values[WIDTH] = suggest_width(p, on);
-    values[PER_ITEM] = is_channels_last(p) ? 4 + 4 * is_backward(p) : 32;
+    values[PER_ITEM] = has_adjacent_channels(p) ? 4 + 4 * is_backward(p) : 32;
     return true;
 }
 
@@ -179,7 +179,7 @@ static bool plan_coalesced(plan *out, const int *values) {
     const problem *p = out->problem;
     if (!is_short(p))
         return false;
-    int64_t width = is_channels_last(p) ? smaller(values[WIDTH], layout_row_alignment(p)) : 1;
+    int64_t width = has_adjacent_channels(p) ? smaller(values[WIDTH], layout_row_alignment(p)) : 1;
     launch *step = launch_sliding(out, "coalesced_window", values[GROUP_SIZE], (int)width, 1,
                                   values[PER_ITEM]);
     launch_define(step, "ALIGNED", 1);

@@ -126,9 +126,8 @@ static bool plan_local_blocks(plan *out, const int *values) {
     int64_t parts = parts_within_scratch(
         out, smaller(values[GROUPS_PER_UNIT] * core_count(out->target) / groups,
                      product_depth(p) / (2 * round_depth)));
-    launch *step =
-        launch_product(out, "local_blocks", smaller(groups * parts, MAX_ITEMS + 1) * group_size,
-                       (int)group_size, 1, (work_split){.parts = parts});
+    launch *step = launch_product(out, "local_blocks", items_of_teams(groups * parts, group_size),
+                                  (int)group_size, 1, (work_split){.parts = parts});
     launch_define(step, "BLOCKS_IN_LOCAL_MEMORY", 1);
     launch_define(step, "ROWS", rows);
     launch_define(step, "COLUMNS", columns);
@@ -144,9 +143,9 @@ static bool plan_local_blocks(plan *out, const int *values) {
     return true;
 }
 
-static const parameter band_rows = PARAMETER("band_rows", 8, 16, 32, 64, MOST_RECORD_ROWS);
-static const parameter group_rows = PARAMETER("band_rows", 4, 8, 16, 32);
-static const parameter round_depth = PARAMETER("round_depth", 256, 512, 1024);
+static const parameter band_rows = PARAMETER("rows_per_band", 8, 16, 32, 64, MOST_RECORD_ROWS);
+static const parameter group_rows = PARAMETER("rows_per_band", 4, 8, 16, 32);
+static const parameter round_depth = PARAMETER("tile_depth", 256, 512, 1024);
 
 const variant stream_blocks_variant = {
     "stream_blocks",

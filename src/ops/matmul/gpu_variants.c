@@ -30,13 +30,6 @@ static void finish_launch(plan *out, launch *step, bool a_along_depth, int64_t p
         launch_epilogue(out, parts);
 }
 
-int64_t parts_within_scratch(const plan *out, int64_t wanted) {
-    const layout *space = &out->problem->layout;
-    int64_t part_bytes = space->rows * PARTIAL_ROW_FLOATS(space->columns) * (int64_t)sizeof(float);
-    return larger(smaller(wanted, (out->target->scratch_limit - out->scratch_taken) / part_bytes),
-                  1);
-}
-
 enum { GROUP_SIZE, TEAM_SIZE, GROUPS_PER_UNIT };
 
 // Whichever way b runs, neighbouring work-items read at least 128 bytes of it together.
@@ -63,9 +56,8 @@ static bool plan_team_per_column(plan *out, const int *values) {
     int64_t parts = parts_within_scratch(
         out, smaller(values[GROUPS_PER_UNIT] * core_count(out->target) / groups,
                      product_depth(p) / (2 * team * side)));
-    launch *step =
-        plan_launch(out, "team_per_column", smaller(groups * parts, MAX_ITEMS + 1) * group_size,
-                    (int)group_size);
+    launch *step = plan_launch(out, "team_per_column", items_of_teams(groups * parts, group_size),
+                               (int)group_size);
     launch_vectors(step, p, 1, INNER_COLUMN);
     launch_define(step, "SIDE", side);
     launch_define(step, "ROWS", rows);

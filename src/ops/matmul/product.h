@@ -43,8 +43,10 @@ extern const variant local_tiles_variant, team_per_column_variant, matrix_tiles_
 launch *launch_product(plan *out, const char *kernel, int64_t items, int group_size, int width,
                        work_split split);
 
-// The columns, in whole vectors, that give each of a CPU's cores so many work-items if the work is
-// worth that.
+// So many work-items for each of a CPU's cores, if the work is worth that.
+int64_t wanted_items(const plan *out, int items_per_core);
+
+// The columns, in whole vectors, that make that many.
 int64_t columns_per_item(const plan *out, int64_t bands, int items_per_core, int width);
 
 // The most split-K parts, up to `wanted`, that the scratch allows.

@@ -7,47 +7,6 @@
 // Up to FEW_ROWS, a product is limited by reading b, and packing it would not pay.
 enum { SLICE_ROWS = 4, FEW_ROWS = 16 };
 
-static int64_t wanted_items(const plan *out, int items_per_core) {
-    enum { LEAST_WORK = 1 << 15 }; // That is worth a work-item, in multiplications.
-    return clamped((int64_t)(out->problem->operations / 2 / LEAST_WORK), 1,
-                   items_per_core * out->target->compute_units);
-}
-
-int64_t columns_per_item(const plan *out, int64_t bands, int items_per_core, int width) {
-    int64_t per_band = divide_up(wanted_items(out, items_per_core), bands);
-    return divide_up(out->problem->layout.columns, per_band * width) * width;
-}
-
-launch *launch_product(plan *out, const char *kernel, int64_t items, int group_size, int width,
-                       work_split split) {
-    launch *step = plan_launch(out, kernel, items, group_size);
-    COPY_SPLIT(step, split);
-    launch_vectors(step, out->problem, width, INNER_COLUMN);
-    return step;
-}
-
-void launch_epilogue(plan *out, int64_t parts) {
-    enum { CPU_VECTORS = 256 };
-    const layout *space = &out->problem->layout;
-    const target *on = out->target;
-    int width = on->is_cpu ? on->vector_width : 1;
-    int vectors = on->is_cpu ? CPU_VECTORS : 1;
-    out->launches[out->launch_count - 1].keeps_inputs = parts > 0;
-    int64_t items = space->rows * divide_up(space->columns, (int64_t)width * vectors);
-    int group_size = on->is_cpu ? 1 : (int)power_of_two_below(suggest_group_size(on));
-    launch_define(
-        launch_product(out, "epilogue", items, group_size, width, (work_split){.parts = parts}),
-        "VECTORS", vectors);
-    plan_need_scratch(out, parts * space->rows * PARTIAL_ROW_FLOATS(space->columns) *
-                               (int64_t)sizeof(float));
-}
-
-// The number of split-K parts that turns `tasks` into `wanted` tasks, with at least `least_depth`
-// of the depth in each.
-static int64_t count_parts(const problem *p, int64_t tasks, int64_t wanted, int64_t least_depth) {
-    return clamped(divide_up(wanted, tasks), 1, larger(product_depth(p) / least_depth, 1));
-}
-
 // Whether b is one constant matrix, with enough columns to fill its panels.
 static bool can_keep_panels(const problem *p) {
     bool can = p->constant && !has_blocks(p) && product_depth(p) > 0 && p->layout.columns >= 16;
@@ -59,13 +18,14 @@ static bool can_keep_panels(const problem *p) {
 // Whether to multiply pairs of bf16 with vdpbf16ps, which reads them where they lie in a. Only on
 // AMD's processors is that known to be faster than f32.
 static bool multiplies_pairs(const problem *p, const target *on, const int *values) {
+    bool has_instruction = on->is_pocl && on->vendor == AMD && on->vector_width == 16;
+    if (p->tensors[A].dtype != OCELLUS_BF16 || p->tensors[B].dtype != OCELLUS_BF16 ||
+        values[TILE_WIDTH] != 16 || !has_instruction || !target_has_extension(on, "avx512bf16"))
+        return false;
     int64_t starts = product_depth(p) | (p->layout.offset[A] | p->misalignment[A]) / 2;
     for (int slot = 0; slot < LAYOUT_SLOTS; slot++)
         starts |= slot == DEPTH_SLOT ? 0 : p->layout.stride[A][slot];
-    return on->is_pocl && on->vendor == AMD && target_has_extension(on, "avx512bf16") &&
-           on->vector_width == 16 && values[TILE_WIDTH] == 16 &&
-           p->tensors[A].dtype == OCELLUS_BF16 && p->tensors[B].dtype == OCELLUS_BF16 &&
-           runs_along_depth(p, A) && starts % 2 == 0;
+    return runs_along_depth(p, A) && starts % 2 == 0;
 }
 
 static void launch_tile(const plan *out, launch *step, const int *values) {
@@ -139,7 +99,7 @@ static bool plan_stream_weights(plan *out, const int *values) {
         return false;
     int width = values[STREAM_WIDTH];
     int64_t columns = p->layout.columns;
-    // With FEW_ROWS, both kernels pass over the slices that a band lacks.
+    // Bands of 5 to 16 rows share one program, which skips the slices that a band lacks.
     int64_t rows = smaller(product_height(p), FEW_ROWS);
     if (rows > 2)
         rows = rows > SLICE_ROWS || runs_along_depth(p, B) ? FEW_ROWS : SLICE_ROWS;
@@ -157,7 +117,8 @@ static bool plan_stream_weights(plan *out, const int *values) {
         launch_define(step, "SLICES", divide_up(rows, SLICE_ROWS));
     } else {
         int64_t tasks = bands * divide_up(columns, values[STREAM_COLUMNS]);
-        parts = count_parts(p, tasks, wanted_items(out, values[STREAM_ITEMS]), LEAST_DEPTH);
+        int64_t wanted = divide_up(wanted_items(out, values[STREAM_ITEMS]), tasks);
+        parts = parts_within_scratch(out, smaller(wanted, product_depth(p) / LEAST_DEPTH));
         step = launch_product(out, "stream_weights_by_rows", tasks * parts, 1, width,
                               (work_split){.parts = parts});
         launch_define(step, "MOST_COLUMNS", values[STREAM_COLUMNS]);

@@ -82,8 +82,9 @@ static void plan_for_cpu(plan *out, const char *kernel, int64_t span, int width)
 }
 
 static bool suggest_item_with_heap(const problem *p, const target *on, int64_t *values) {
+    enum { COLUMNS_PER_KEPT = 32, SMALL_K = 24 };
     values[WIDTH] = on->vector_width;
-    return k_of(p) <= larger(p->layout.columns / 32, 24);
+    return k_of(p) <= larger(p->layout.columns / COLUMNS_PER_KEPT, SMALL_K);
 }
 
 // A row is split only if a core would be idle, and the parts outweigh a second launch.
@@ -98,21 +99,21 @@ static bool plan_item_with_heap(plan *out, const int *values) {
     return true;
 }
 
-static bool suggest_item_by_digits(const problem *p, const target *on, int64_t *values) {
+static bool suggest_radix_sort(const problem *p, const target *on, int64_t *values) {
     values[WIDTH] = on->vector_width;
     values[SPAN] = larger(p->layout.rows * p->layout.columns / on->compute_units, 8192);
     return true;
 }
 
-static bool plan_item_by_digits(plan *out, const int *values) {
-    plan_for_cpu(out, "item_by_digits", values[SPAN], values[WIDTH]);
+static bool plan_radix_sort(plan *out, const int *values) {
+    plan_for_cpu(out, "radix_sort", values[SPAN], values[WIDTH]);
     return true;
 }
 
 // A group for each task, with local memory for so many records for each of its work-items.
 static void launch_groups(plan *out, const char *kernel, const work_split *pass, int64_t tasks,
                           int group_size, int width, int64_t records) {
-    launch_pass(out, kernel, pass, smaller(tasks, MAX_ITEMS + 1) * group_size, group_size, width)
+    launch_pass(out, kernel, pass, items_of_teams(tasks, group_size), group_size, width)
         ->local_bytes = (group_size * records + 2) * (int64_t)sizeof(cl_ulong);
 }
 
@@ -169,18 +170,15 @@ static bool plan_plain(plan *out, const int *values) {
     return true;
 }
 
-static const parameter radix_span = PARAMETER("span", 2048, 8192, LONGEST_RADIX_SPAN);
+static const parameter radix_span = PARAMETER("part_length", 2048, 8192, LONGEST_RADIX_SPAN);
 static const parameter gpu_width = PARAMETER("width", 1, 2, 4, SORTED_PER_ITEM);
 
 static const variant item_with_heap = {
     "item_with_heap", {&cpu_width_parameter}, suggest_item_with_heap, plan_item_with_heap,
     FOR_CPUS,         &needs_cpu_stack};
-static const variant item_by_digits = {"item_by_digits",
-                                       {&cpu_width_parameter, &radix_span},
-                                       suggest_item_by_digits,
-                                       plan_item_by_digits,
-                                       FOR_CPUS,
-                                       &needs_cpu_stack};
+static const variant radix_sort = {"radix_sort",       {&cpu_width_parameter, &radix_span},
+                                   suggest_radix_sort, plan_radix_sort,
+                                   FOR_CPUS,           &needs_cpu_stack};
 static const variant group_with_threshold = {"group_with_threshold",
                                              {&gpu_width, &gpu_group_size_parameter},
                                              suggest_group_with_threshold,
@@ -193,5 +191,5 @@ static const variant merge_sort = {"merge_sort",
                                    FOR_GPUS};
 static const variant plain = {"plain", {&group_size_parameter}, suggest_plain, plan_plain, FOR_ANY};
 
-const variant *const top_k_variants[] = {&item_with_heap, &item_by_digits, &group_with_threshold,
-                                         &merge_sort,     &plain,          NULL};
+const variant *const top_k_variants[] = {&item_with_heap, &radix_sort, &group_with_threshold,
+                                         &merge_sort,     &plain,      NULL};

@@ -231,10 +231,7 @@ ocellus_status device_select(const ocellus_context_options *options, device *dev
 
 ocellus_status device_export(const device *dev, ocellus_device_info *info) {
     TRY(sized_struct_check("info", info, SIZE_THROUGH(ocellus_device_info, max_buffer_bytes)));
-    size_t size = info->struct_size;
-    memset(info, 0, size);
-    memcpy(info, &dev->info, size < sizeof dev->info ? size : sizeof dev->info);
-    info->struct_size = size;
+    sized_struct_write(info, &dev->info, sizeof dev->info);
     return OCELLUS_OK;
 }
 

@@ -2,6 +2,12 @@
 
 #include "base/error.h"
 
+cl_int event_state(cl_event event) {
+    cl_int state = CL_INVALID_EVENT;
+    clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state;
+}
+
 ocellus_status event_span_times(const event_span *span, cl_ulong *start, cl_ulong *end) {
     TRY(OPENCL(clGetEventProfilingInfo, span->first, CL_PROFILING_COMMAND_START, sizeof *start,
                start, NULL));

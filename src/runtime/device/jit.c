@@ -1,6 +1,7 @@
 #include "runtime/device/jit.h"
 
 #include "base/error.h"
+#include "runtime/device/event_span.h"
 #include "runtime/device/workarounds.h"
 
 #include <inttypes.h>
@@ -241,9 +242,7 @@ void jit_save(jit *table, jit_kernel *entry) {
 }
 
 static void save_if_ready(jit *table, jit_kernel *entry) {
-    cl_int state = CL_INVALID_EVENT;
-    clGetEventInfo(entry->latest_launch, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
-                   NULL);
+    cl_int state = event_state(entry->latest_launch);
     if (state > CL_COMPLETE)
         return;
     if (state == CL_COMPLETE)

@@ -67,7 +67,7 @@ ocellus_status jit_get(jit *table, const launch *step, jit_kernel **found);
 // the first launch: the driver's last stage of compiling, or saving the binary.
 ocellus_status jit_build_ahead(jit *table, const launch *step);
 
-// For the rest, the caller holds the context's lock.
+// For the rest, the caller holds the context's lock, is its only user, or is building that kernel.
 
 // To be called after each launch of a kernel.
 void jit_note_launch(jit *table, jit_kernel *entry, cl_event launched);

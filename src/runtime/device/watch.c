@@ -118,7 +118,7 @@ ocellus_status watch_inspect(watch *w) {
     return status;
 }
 
-// A wait has no other reason to fail than a lack of memory.
+// If clFinish fails for any reason but a lack of memory, the device is lost.
 ocellus_status watch_finished(watch *w, cl_int code) {
     if (code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
         return opencl_status("clFinish", code);
@@ -136,12 +136,9 @@ ocellus_status watch_reserve(watch *w) {
     if (w->count < w->capacity / 2)
         return OCELLUS_OK;
     int capacity = (int)larger(2 * (int64_t)w->capacity, LEAST_CAPACITY);
-    cl_event *grown = malloc((size_t)capacity * sizeof(cl_event));
+    cl_event *grown = realloc(w->launches, (size_t)capacity * sizeof(cl_event));
     if (!grown)
         return NO_HOST_MEMORY();
-    if (w->count > 0)
-        memcpy(grown, w->launches, (size_t)w->count * sizeof(cl_event));
-    free(w->launches);
     w->launches = grown;
     w->capacity = capacity;
     return OCELLUS_OK;

@@ -30,7 +30,7 @@ void watch_release(watch *w);
 // function returns.
 void watch_ignore_own_callbacks(bool on);
 
-// The same for a call that has failed already.
+// Discards what the callback reported about a call whose failure has already been returned.
 void watch_forget_notice(watch *w);
 
 // Makes room for one more launch, so that adding it cannot fail.

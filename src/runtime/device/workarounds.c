@@ -46,21 +46,22 @@ static const struct {
     // miscounted if one context saves or runs a kernel while another runs it. That aborts in
     // pocl_release_dlhandle_cache. So a kernel that another context holds is built with one more
     // option, which makes it another program. Seen in PoCL 3.1, and not in 7.1.
-    [OWN_PROGRAMS] = {"Portable Computing Language", "", 0, VERSION(7, 1)},
+    [OWN_PROGRAMS] = {POCL_PLATFORM, "", 0, VERSION(7, 1)},
 
     // Half of the compiling waits for a kernel's first launch, and taking its binary does that half
     // once more. So a kernel that is built ahead gets an idle launch, and binaries are saved only
     // when the context is destroyed. The driver's own cache serves until then. Seen in PoCL 3.1.
-    // The test for an idle launch also keeps PoCL 7.1 from running code twice, so it must stay.
-    [LATE_MACHINE_CODE] = {"Portable Computing Language", "", 0, INT64_MAX},
+    // The kernel's early return for an idle launch also keeps PoCL 7.1 from running code twice, so
+    // keep this entry for all versions.
+    [LATE_MACHINE_CODE] = {POCL_PLATFORM, "", 0, INT64_MAX},
 
     // A process compiles one program at a time, so more threads gain nothing. More processes do,
     // since they share the driver's cache. Seen in PoCL 3.1.
-    [SERIAL_COMPILER] = {"Portable Computing Language", "", 0, INT64_MAX},
+    [SERIAL_COMPILER] = {POCL_PLATFORM, "", 0, INT64_MAX},
 
     // With POCL_KERNELLIB_NAME=avx2 it compiles for Haswell, but still gives the width of the
     // processor's own vectors. Seen in PoCL 3.1.
-    [VECTORS_OF_8] = {"Portable Computing Language", "haswell", 0, INT64_MAX},
+    [VECTORS_OF_8] = {POCL_PLATFORM, "haswell", 0, INT64_MAX},
 };
 
 unsigned workarounds_for(const ocellus_device_info *info) {

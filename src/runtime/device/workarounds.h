@@ -3,6 +3,8 @@
 
 #include "runtime/device/device.h"
 
+#define POCL_PLATFORM "Portable Computing Language"
+
 typedef enum workaround {
     NO_FORCED_INLINING,
     GROUPS_OF_32,

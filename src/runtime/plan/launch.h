@@ -8,7 +8,14 @@
 // The most work-items in a launch. Drivers differ in what they do beyond 2^31.
 #define MAX_ITEMS (INT64_C(1) << 30)
 
-enum { MAX_DEFINES = 46, MAX_SPLIT_BYTES = 96 };
+// The work-items of so many teams. It saturates, so that too large a launch is refused and does not
+// overflow.
+static inline int64_t items_of_teams(int64_t teams, int64_t team_size) {
+    return smaller(teams, MAX_ITEMS + 1) * team_size;
+}
+
+// A plan leaves two defines free, for the runtime and the tuner. The fuzzers check that.
+enum { MAX_DEFINES = 48, MAX_SPLIT_BYTES = 96 };
 
 typedef struct library_call library_call;
 
@@ -34,10 +41,10 @@ typedef struct launch {
     kernel_spec kernel;
     const problem *problem; // The plan's own, or a child's.
     int64_t items;          // That have work. The last group may have more.
-    double work;            // The elements that it visits, if far more than its problem implies.
+    double work;            // The elements that it visits, or 0 if about its tensors' sizes.
     int64_t groups;
     int group_size;
-    int64_t local_bytes;  // What the kernel declares, which the variant states if it is much.
+    int64_t local_bytes;  // The kernel's local memory. A variant may leave a little as 0.
     buffer_place scratch; // What the kernel gets as its `scratch`.
     buffer_place packed;  // What it gets in place of the tensors in `reads_packed`.
     unsigned reads_packed;
@@ -94,16 +101,5 @@ void launch_aligned_vectors(launch *step, const problem *p, int width, int slot)
 // whose lanes are adjacent.
 void launch_own_vectors(launch *step, int width, unsigned dense);
 
-// These stand for buffers that a plan does not know: the context's scratch, and the packed copy
-// that it keeps of a constant tensor.
-// NOLINTNEXTLINE(bugprone-reserved-identifier): cl_mem's own.
-extern struct _cl_mem *const SCRATCH_BUFFER, *const KEPT_BUFFER;
-
 // Whether the kernel returns at once if its scratch is at IDLE_OFFSET. See LATE_MACHINE_CODE.
 bool launch_can_idle(const launch *step, unsigned workarounds);
-
-// The total size of the kernel's arguments.
-int64_t launch_argument_bytes(const launch *step);
-
-ocellus_status launch_set_arguments(const launch *step, cl_kernel kernel, cl_mem scratch,
-                                    cl_mem kept);

@@ -140,14 +140,17 @@ ocellus_status plan_refusal(const plan *steps) {
     }
 }
 
-bool plan_leaves_units_idle(const plan *steps) {
-    if (steps->launch_count == 0 ||
-        plan_first_work(steps)->groups >= 2 * steps->target->compute_units)
+// Plans are too large to have two on a caller's stack.
+bool plan_leaves_units_idle(plan *steps) {
+    int64_t groups = steps->launch_count > 0 ? plan_first_work(steps)->groups : INT64_MAX;
+    if (groups >= 2 * steps->target->compute_units)
         return false;
-    plan guess;
-    plan_guess(&guess, steps->problem, steps->target);
-    return guess.launch_count > 0 &&
-           plan_first_work(steps)->groups < plan_first_work(&guess)->groups;
+    choice own = steps->choice;
+    plan_guess(steps, steps->problem, steps->target);
+    bool guess_has_more = steps->launch_count > 0 && plan_first_work(steps)->groups > groups;
+    if (!choice_equal(&steps->choice, &own))
+        plan_make(steps, steps->problem, steps->target, &own);
+    return guess_has_more;
 }
 
 static launch *add_launch(plan *out, const char *name, int64_t groups, int group_size) {
@@ -215,6 +218,15 @@ void plan_read_packed(const plan *out, launch *step, int tensor, ocellus_dtype d
     launch_set_type(step, tensor, dtype);
     step->packed = out->packed.place;
     step->reads_packed = BIT(tensor);
+}
+
+launch *plan_last_launch(plan *out) {
+    return &out->launches[smaller(out->launch_count - 1, MAX_LAUNCHES)];
+}
+
+void plan_keep_inputs(plan *out, int first) {
+    for (int i = first; i < smaller(out->launch_count, MAX_LAUNCHES); i++)
+        out->launches[i].keeps_inputs = true;
 }
 
 void plan_repeat(plan *out, const launch *earlier) {

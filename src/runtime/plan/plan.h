@@ -2,8 +2,8 @@
 // tuning and benchmarking all execute plans, so a launch is described only here.
 #pragma once
 
+#include "runtime/plan/arguments.h"
 #include "runtime/plan/choice.h"
-#include "runtime/plan/launch.h"
 
 enum { MAX_LAUNCHES = 32, MAX_CHILDREN = 6 };
 
@@ -69,8 +69,8 @@ void plan_guess(plan *out, const problem *p, const target *on);
 ocellus_status plan_refusal(const plan *steps);
 
 // Whether a plan has too few work-groups to load all compute units evenly, where the guess has
-// more.
-bool plan_leaves_units_idle(const plan *steps);
+// more. The plan is the same afterwards.
+bool plan_leaves_units_idle(plan *steps);
 
 // The rest is for variants.
 
@@ -94,6 +94,11 @@ launch *plan_packing(plan *out, const char *kernel, int64_t items, int group_siz
 
 // Gives a launch's kernel the packed copy in place of a tensor, as one of this type.
 void plan_read_packed(const plan *out, launch *step, int tensor, ocellus_dtype dtype);
+
+launch *plan_last_launch(plan *out);
+
+// Marks the launches from number `first` on as keeping the inputs.
+void plan_keep_inputs(plan *out, int first);
 
 // Adds an earlier launch once more.
 void plan_repeat(plan *out, const launch *earlier);

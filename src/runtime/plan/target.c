@@ -7,7 +7,7 @@ target target_of(const device *dev, size_t scratch_limit) {
     uint64_t possible = (uint64_t)dev->info.max_buffer_bytes;
     return (target){
         .is_cpu = dev->is_cpu,
-        .is_pocl = text_contains(dev->info.platform, "Portable Computing Language"),
+        .is_pocl = text_contains(dev->info.platform, POCL_PLATFORM),
         .max_group_size = dev->max_group_size,
         .vector_width = dev->vector_width,
         .compute_units = dev->info.compute_units,

@@ -23,7 +23,8 @@ struct target {
 
     bool is_pocl; // Its compiler has Clang's built-ins for the processor.
 
-    // The plan is to run on another device, so its kernels may use nothing of the vendor's own.
+    // Set only by tests, which run a plan on another device. Kernels then emulate the vendor's
+    // instructions.
     bool is_modelled;
 
     unsigned workarounds;      // As workarounds_for gives them.

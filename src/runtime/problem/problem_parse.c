@@ -120,7 +120,7 @@ static ocellus_status read_scalar(problem *p, int s, const char *value) {
                         : read_number(p, s, field->kind, value);
 }
 
-// Entries that are left out at the end keep their defaults.
+// A lone number sets all entries. Otherwise those that are left out at the end keep their defaults.
 static ocellus_status read_array(problem *p, int s, const char *value) {
     const scalar_field *field = &p->op->scalars[s];
     char copy[MAX_PROBLEM_LENGTH + 1];
@@ -133,6 +133,8 @@ static ocellus_status read_array(problem *p, int s, const char *value) {
         TRY(read_number(p, s + i, field->kind, entry));
         entry = next;
     }
+    for (int i = 1; i < field->length && !strchr(value, ','); i++)
+        p->scalars[s + i] = p->scalars[s];
     return OCELLUS_OK;
 }
 

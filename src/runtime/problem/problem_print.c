@@ -66,14 +66,18 @@ static void add_tensor(text *line, const problem *p, int t) {
         text_add(line, " %s", field->name);
 }
 
-// An array is written up to its last entry that is not the default.
+// An array is written up to its last entry that is not the default. A lone number stands for all.
 static void add_scalar(text *line, const scalar_field *field, const double *values,
                        const double *defaults) {
     int count = scalar_length(field);
     while (count > 0 && values[count - 1] == defaults[count - 1])
         count--;
-    if (count > 0)
-        text_add(line, " %s=", field->name);
+    bool are_equal =
+        memcmp(values, values + 1, (size_t)(scalar_length(field) - 1) * sizeof *values) == 0;
+    if (count == 0)
+        return;
+    count = are_equal ? 1 : (int)larger(count, 2);
+    text_add(line, " %s=", field->name);
     for (int i = 0; i < count; i++)
         text_add(line, "%s%s", i > 0 ? "," : "",
                  field->words ? field->words[(int)values[i]] : text_of_number(values[i]).chars);

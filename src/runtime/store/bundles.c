@@ -12,7 +12,7 @@ static void read_export(const char *path, const ocellus_device_info *device, sto
     ocellus_status status = json_file_read(path, &root);
     const json_t *its_device = json_object_get(root, "device");
     if (status == OCELLUS_OK) {
-        const char *driver = choice_entry_string(its_device, "driver");
+        const char *driver = string_at(its_device, "driver");
         choice_source source = strcmp(driver, device->driver) == 0 ? BUNDLED : BUNDLED_OTHER_DRIVER;
         if (!choices->groups[source])
             choices->groups[source] = json_array();

@@ -5,12 +5,12 @@
 #include "platform/clock.h"
 #include "runtime/plan/plan.h"
 #include "runtime/problem/problem_text.h"
-#include "runtime/store/entry_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-uint64_t operator_digest(const descriptor *op) {
+// Of an operator's kernels and of those of its children.
+static uint64_t operator_digest(const descriptor *op) {
     uint64_t digest = op->source ? op->source->digest : HASH_START;
     for (const descriptor *const *child = op->children; child && *child; child++)
         digest = hash_bytes(digest, &(uint64_t){operator_digest(*child)}, sizeof digest);
@@ -24,12 +24,12 @@ static int newest_generation(const descriptor *op) {
     return newest;
 }
 
-bool stored_choice_is_superseded(const stored_choice *stored, const problem *p, const target *on) {
+bool stored_choice_is_superseded(const stored_choice *stored, const problem *p, const target *on,
+                                 plan *spare) {
     if (stored->generation >= newest_generation(p->op))
         return false;
-    plan guess;
-    plan_guess(&guess, p, on);
-    return guess.choice.variant->generation > stored->generation;
+    plan_guess(spare, p, on);
+    return spare->choice.variant->generation > stored->generation;
 }
 
 json_t *choice_entry_create(const problem *p, const choice *c) {
@@ -39,11 +39,6 @@ json_t *choice_entry_create(const problem *p, const choice *c) {
                      json_sprintf("%016" PRIx64, operator_digest(p->op)), "generation",
                      generation > 0 ? json_integer(generation) : NULL, "saved_at",
                      (json_int_t)microseconds_since_1970());
-}
-
-const char *choice_entry_string(const json_t *entry, const char *key) {
-    const char *string = json_string_value(json_object_get(entry, key));
-    return string ? string : "";
 }
 
 ocellus_status choice_entry_read(json_t *entry, size_t flags, const descriptor *const *ops,

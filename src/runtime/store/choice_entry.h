@@ -1,10 +1,9 @@
 // One choice as it is stored in a file.
 #pragma once
 
+#include "runtime/json.h"
 #include "runtime/plan/choice.h"
 #include "runtime/problem/problem.h"
-
-#include <jansson.h>
 
 typedef struct stored_choice {
     json_t *entry; // Borrowed.
@@ -17,18 +16,13 @@ typedef struct stored_choice {
     double seconds, guess_seconds; // 0 if unknown.
 } stored_choice;
 
-// Of an operator's kernels and of those of its children.
-uint64_t operator_digest(const descriptor *op);
-
 // Whether the guess for a problem is a variant that did not exist when the choice was stored. The
-// choice has then never been measured against it, and gives way.
-bool stored_choice_is_superseded(const stored_choice *stored, const problem *p, const target *on);
+// choice has then never been measured against it, and gives way. `spare` is overwritten.
+bool stored_choice_is_superseded(const stored_choice *stored, const problem *p, const target *on,
+                                 plan *spare);
 
 // A new entry with the present time, to which the caller adds what it measured.
 json_t *choice_entry_create(const problem *p, const choice *c);
-
-// One of an entry's strings, or "" if it has none.
-const char *choice_entry_string(const json_t *entry, const char *key);
 
 // Reads an entry whose problem is of one of `ops`. A stale one is read too. The flag JSON_STRICT
 // refuses keys that a choice does not have.

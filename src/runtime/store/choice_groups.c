@@ -36,7 +36,7 @@ static bool add_to_group(json_t *groups, json_t *index, json_t *entry) {
     json_t *problems = json_object_get(index, key);
     free(key);
     json_decref(shared);
-    return json_object_set_new(problems, choice_entry_string(entry, "problem"), own) == 0;
+    return json_object_set_new(problems, string_at(entry, "problem"), own) == 0;
 }
 
 json_t *choice_groups_of(const json_t *entries) {

@@ -7,20 +7,10 @@
 #include "platform/folders.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define FORMAT_NAME "ocellus"
-
-enum { MAX_FILE_BYTES = 256 << 20 };
-
-json_t *json_ascii(const char *string) {
-    char ascii[TEXT_CAPACITY];
-    size_t length = strnlen(string, sizeof ascii);
-    for (size_t i = 0; i < length; i++)
-        ascii[i] = (char)((unsigned char)string[i] < 128 ? string[i] : '?');
-    return json_stringn(ascii, length);
-}
+#define PROVISIONAL_ENDING ".provisional.json"
 
 json_t *device_json(const ocellus_device_info *info) {
     return json_pack("{s:o, s:o, s:o, s:I}", "platform", json_ascii(info->platform), "name",
@@ -92,7 +82,7 @@ static ocellus_status check_device(const collection *of, const json_t *theirs) {
 
 ocellus_status entry_file_take(const collection *of, const json_t *root, json_t *entries) {
     const char *format = json_string_value(json_object_get(root, "format"));
-    json_int_t version = json_integer_value(json_object_get(root, "version"));
+    json_int_t version = integer_at(root, "version");
     if (!format || strcmp(format, FORMAT_NAME) != 0 || version < 1)
         return INVALID("it is no file of Ocellus's %s", of->name);
     if (version > ENTRY_FORMAT_VERSION)
@@ -107,52 +97,12 @@ ocellus_status entry_file_take(const collection *of, const json_t *root, json_t 
     return json_array_extend(entries, found) == 0 ? OCELLUS_OK : NO_HOST_MEMORY();
 }
 
-// Takes over the data.
-static ocellus_status parse(const char *name, char *data, size_t size, json_t **root) {
-    size_t mark = byte_order_mark_length(data);
-    json_error_t error;
-    *root = json_loadb(data + mark, size - mark, 0, &error);
-    free(data);
-    return *root ? OCELLUS_OK : INVALID("%s: line %d: %s", name, error.line, error.text);
-}
-
-ocellus_status json_file_read(const char *path, json_t **root) {
-    char *data = NULL;
-    size_t size = 0;
-    TRY(file_read(path, MAX_FILE_BYTES, false, &data, &size));
-    if (!data)
-        return INVALID("%s does not exist", path);
-    return parse(path, data, size, root);
-}
-
-// Takes over the root.
-static ocellus_status take_from(const char *name, const collection *of, json_t *root,
-                                json_t *entries) {
-    ocellus_status status = error_within(name, entry_file_take(of, root, entries));
-    json_decref(root);
-    return status;
-}
-
 ocellus_status entry_file_read(const collection *of, const char *path, json_t *entries) {
     json_t *root = NULL;
     TRY(json_file_read(path, &root));
-    return take_from(path, of, root, entries);
-}
-
-// Only the pages that are read into take memory.
-ocellus_status entry_stream_read(const collection *of, json_t *entries) {
-    static const char name[] = "standard input";
-    char *data = calloc(MAX_FILE_BYTES + 2, 1);
-    if (!data)
-        return NO_HOST_MEMORY();
-    size_t size = fread(data, 1, MAX_FILE_BYTES + 1, stdin);
-    if (size > MAX_FILE_BYTES) {
-        free(data);
-        return INVALID("%s has more than the limit of %d bytes", name, MAX_FILE_BYTES);
-    }
-    json_t *root = NULL;
-    TRY(parse(name, data, size, &root));
-    return take_from(name, of, root, entries);
+    ocellus_status status = error_within(path, entry_file_take(of, root, entries));
+    json_decref(root);
+    return status;
 }
 
 bool is_entry_file(const char *name) {
@@ -183,7 +133,8 @@ static bool read_new_files(const collection *from, json_t *seen, json_t *entries
     bool found_new = false;
     for (size_t i = 0; i < json_array_size(listed); i++) {
         const char *path = json_string_value(json_array_get(listed, i));
-        if (json_object_get(seen, path))
+        if (json_object_get(seen, path) || (paths && strstr(path, PROVISIONAL_ENDING) &&
+                                            file_age_seconds(path) <= ABANDONED_SECONDS))
             continue;
         found_new = true;
         json_object_set_new_nocheck(seen, path, json_true());
@@ -216,8 +167,8 @@ ocellus_status collection_add(const collection *to, json_t *entries, text *path)
         return NO_HOST_MEMORY();
     // With the contents in the name, a file can only ever replace its equal.
     text name = {0};
-    text_add(&name, "%" PRId64 "-%016" PRIx64 ".json", microseconds_since_1970(),
-             hash_string(HASH_START, data));
+    text_add(&name, "%" PRId64 "-%016" PRIx64 "%s", microseconds_since_1970(),
+             hash_string(HASH_START, data), to->is_provisional ? PROVISIONAL_ENDING : ".json");
     text folder = path_join(to->device_folder, to->name);
     ocellus_status status = file_write(folder.chars, name.chars, data, strlen(data));
     free(data);

@@ -1,5 +1,6 @@
 #include "runtime/store/store.h"
 
+#include "runtime/plan/plan.h"
 #include "runtime/store/choice_groups.h"
 
 #include <stdlib.h>
@@ -38,7 +39,8 @@ static int compare_records(const void *left, const void *right) {
 }
 
 // `ends` has the number of entries up to the last of each source.
-static void fill_records(const store *choices, operator_records *of_op, const size_t *ends) {
+static void fill_records(const store *choices, operator_records *of_op, const size_t *ends,
+                         plan *spare) {
     const descriptor *ops[] = {of_op->op, NULL};
     int count = 0;
     for (size_t i = 0; i < json_array_size(of_op->entries); i++) {
@@ -47,10 +49,11 @@ static void fill_records(const store *choices, operator_records *of_op, const si
         store_record *record = &of_op->records[count];
         if (choice_entry_read(entry, 0, ops, &p, &record->stored) != OCELLUS_OK) {
             log_line(choices->log, OCELLUS_LOG_WARNING, "ignoring the stored choice for %s: %s",
-                     choice_entry_string(entry, "problem"), ocellus_last_error());
+                     string_at(entry, "problem"), ocellus_last_error());
             continue;
         }
-        if (choices->target && stored_choice_is_superseded(&record->stored, &p, choices->target))
+        if (choices->target &&
+            stored_choice_is_superseded(&record->stored, &p, choices->target, spare))
             record->stored.stale = "the guess is now a variant that is newer than it";
         record->key = signature_of(&p);
         for (record->source = OWN_TUNING; i >= ends[record->source];)
@@ -89,12 +92,16 @@ const operator_records *store_records_of(store *choices, const descriptor *op) {
     }
     operator_records *of_op =
         malloc(sizeof *of_op + json_array_size(entries) * sizeof(store_record));
-    if (!of_op) {
+    plan *spare = malloc(sizeof *spare); // The caller may have one on its stack already.
+    if (!of_op || !spare) {
+        free(of_op);
+        free(spare);
         json_decref(entries);
         return NULL;
     }
     *of_op = (operator_records){.next = choices->operators, .op = op, .entries = entries};
-    fill_records(choices, of_op, ends);
+    fill_records(choices, of_op, ends, spare);
+    free(spare);
     warn_of_stale(choices, of_op);
     choices->operators = of_op;
     return of_op;

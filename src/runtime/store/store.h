@@ -32,8 +32,8 @@ typedef struct store {
     json_t *groups[CHOICE_SOURCES]; // Of all files of each, or NULL for none.
     const logger *log;
     const target *target; // Whose guesses may supersede a choice, or NULL.
-    operator_records
-        *operators; // Made when an operator is first asked for: the runtime has no list.
+    // Filled on an operator's first lookup, since the runtime has no list of operators.
+    operator_records *operators;
 } store;
 
 // Returns NULL if memory ran out.

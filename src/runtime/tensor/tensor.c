@@ -61,13 +61,15 @@ static bool can_work_in(const device *dev, const void *data) {
 
 static ocellus_status lend_or_copy(ocellus_context *ctx, const void *data, ocellus_access access,
                                    ocellus_tensor *tensor) {
-    if (access != OCELLUS_READ_ONLY && access != OCELLUS_READ_WRITE)
-        return INVALID("access is %d, but must be OCELLUS_READ_ONLY or OCELLUS_READ_WRITE",
-                       (int)access);
+    if (access != OCELLUS_ACCESS_READ_ONLY && access != OCELLUS_ACCESS_READ_WRITE)
+        return INVALID(
+            "access is %d, but must be OCELLUS_ACCESS_READ_ONLY or OCELLUS_ACCESS_READ_WRITE",
+            (int)access);
     if (!data && geometry_count(tensor) > 0)
         return INVALID("data is NULL");
-    cl_mem_flags flags =
-        access == OCELLUS_READ_ONLY ? CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY : CL_MEM_READ_WRITE;
+    cl_mem_flags flags = access == OCELLUS_ACCESS_READ_ONLY
+                             ? CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY
+                             : CL_MEM_READ_WRITE;
     // A driver may be unable to pin the pages, and a copy then serves as well.
     if (can_work_in(&ctx->dev, data) &&
         give_buffer(ctx, flags | CL_MEM_USE_HOST_PTR, data, tensor) == OCELLUS_OK)

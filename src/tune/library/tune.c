@@ -50,7 +50,7 @@ static void tell(const progress *bar, news kind, const char *line) {
              "%s", line);
 }
 
-// The search checks all other jobs, as it starts on each.
+// Negligible jobs are never searched, so the choices that calls take for them are checked here.
 static ocellus_status check_negligible(tuner *t, job *jobs, int count) {
     for (job *j = jobs; j < jobs + count && !must_stop(t); j++)
         if (j->is_negligible && !search_find(&j->search, &j->taken))
@@ -90,10 +90,12 @@ static ocellus_status work(ocellus_task *task, ocellus_context *ctx, void *data)
     tuning *run = data;
     run->task = task;
     ocellus_status status = tune_jobs(run, ctx);
+    text failure = {0};
+    text_add(&failure, "%s", ocellus_last_error());
     release(run);
     ocellus_status refreshed = context_refresh(ctx);
     set_being_tuned(ctx, false);
-    return status == OCELLUS_OK ? refreshed : status;
+    return status == OCELLUS_OK ? refreshed : FAIL(status, "%s", failure.chars);
 }
 
 static ocellus_status read_and_start(ocellus_context *ctx, const ocellus_tune_options *theirs,

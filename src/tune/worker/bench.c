@@ -32,8 +32,8 @@ static ocellus_status list_candidate(build_list *kernels, const json_t *candidat
     problem p;
     choice c;
     plan steps;
-    TRY(problem_parse(choice_entry_string(candidate, "problem"), catalog_ops, &p));
-    TRY(choice_parse(p.op, choice_entry_string(candidate, "choice"), &c));
+    TRY(problem_parse(string_at(candidate, "problem"), catalog_ops, &p));
+    TRY(choice_parse(p.op, string_at(candidate, "choice"), &c));
     plan_make(&steps, &p, &kernels->ctx->target, &c);
     return build_list_add(kernels, &steps);
 }
@@ -53,9 +53,9 @@ static ocellus_status compile(const bench *b, const json_t *asked) {
 static ocellus_status load(bench *b, const json_t *asked) {
     unload(b);
     problem p;
-    TRY(problem_parse(choice_entry_string(asked, "problem"), catalog_ops, &p));
+    TRY(problem_parse(string_at(asked, "problem"), catalog_ops, &p));
     TRY(fixture_create(b->ctx, &p, 1, &b->fixture));
-    if (!json_is_true(json_object_get(asked, "timed")))
+    if (!flag_at(asked, "timed"))
         return OCELLUS_OK;
     TRY(track_create(&b->fixture, &b->track));
     return yardstick_create(&b->fixture, &b->yardstick);
@@ -114,7 +114,7 @@ static ocellus_status call(bench *b) {
 
 static ocellus_status judge_run(bench *b, const json_t *asked, json_t *reply) {
     verdict v;
-    TRY(judge(&b->fixture, json_integer_value(json_object_get(asked, "sample_size")), &v));
+    TRY(judge(&b->fixture, integer_at(asked, "sample_size"), &v));
     json_object_set_new(reply, "wrong", json_boolean(!v.right));
     json_object_set_new(reply, "compared", json_integer(v.compared));
     json_object_set_new(reply, "error_share", json_real(v.worst));
@@ -132,10 +132,10 @@ static ocellus_status run_race(bench *b, const json_t *asked, json_t *reply) {
         TRY(read_plan(b, json_array_get(choices, (size_t)i), &plans[i]));
         field[i] = (contender){.steps = &plans[i]};
     }
-    bool with_yardstick = json_is_true(json_object_get(asked, "yardstick"));
+    bool with_yardstick = flag_at(asked, "yardstick");
     if (with_yardstick)
         yardstick_enter(&b->yardstick, &field[count]);
-    race_rules rules = json_is_true(json_object_get(asked, "final")) ? final : heat;
+    race_rules rules = flag_at(asked, "final") ? final : heat;
     rules.drops_losers &= !with_yardstick;
     int rounds = 0;
     TRY(race(&b->track, field, count + 2 * with_yardstick, rules, &rounds));
@@ -169,12 +169,10 @@ static ocellus_status keep(const bench *b, const json_t *asked) {
 // and not by the variant that is under suspicion.
 static ocellus_status probe(const bench *b, const json_t *asked) {
     plain_copy copy;
-    ocellus_status status =
-        plain_copy_create(b->ctx, json_number_value(json_object_get(asked, "bytes")), false, &copy);
+    ocellus_status status = plain_copy_create(b->ctx, number_at(asked, "bytes"), false, &copy);
     choice last = choice_of_last_resort(&copy_descriptor);
-    bool is_suspect =
-        status == OCELLUS_OK && b->fixture.call.op == &copy_descriptor &&
-        strcmp(copy.steps.choice.variant->name, choice_entry_string(asked, "suspect")) == 0;
+    bool is_suspect = status == OCELLUS_OK && b->fixture.call.op == &copy_descriptor &&
+                      strcmp(copy.steps.choice.variant->name, string_at(asked, "suspect")) == 0;
     if (is_suspect)
         plan_make(&copy.steps, &copy.call, &b->ctx->target, &last);
     if (status == OCELLUS_OK && copy.steps.obstacle == NO_OBSTACLE) {
@@ -186,7 +184,7 @@ static ocellus_status probe(const bench *b, const json_t *asked) {
 }
 
 ocellus_status bench_serve(bench *b, const json_t *asked, json_t *reply) {
-    const char *action = choice_entry_string(asked, "action");
+    const char *action = string_at(asked, "action");
     if (strcmp(action, "load") == 0)
         return load(b, asked);
     if (strcmp(action, "choose") == 0)

@@ -22,8 +22,8 @@ static outcome read_reply(worker_link *link, json_t *message, json_t **reply) {
         text_add(&link->failure, "%s", failure);
     else if (reply)
         *reply = json_incref(message);
-    link->is_unsupported = json_is_true(json_object_get(message, "unsupported"));
-    link->was_wrong = json_is_true(json_object_get(message, "wrong"));
+    link->is_unsupported = flag_at(message, "unsupported");
+    link->was_wrong = flag_at(message, "wrong");
     return failure ? FAILED : DONE;
 }
 

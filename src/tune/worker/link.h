@@ -2,11 +2,10 @@
 // stopped after any request that fails. bench.h lists the requests.
 #pragma once
 
+#include "runtime/json.h"
 #include "runtime/plan/choice.h"
 #include "runtime/problem/problem.h"
 #include "tune/progress.h"
-
-#include <jansson.h>
 
 typedef enum outcome {
     DONE,

@@ -136,10 +136,16 @@ WRAP(clEnqueueNDRangeKernel, cl_int,
 WRAP(clEnqueueMarkerWithWaitList, cl_int,
      (cl_command_queue queue, cl_uint count, const cl_event *before, cl_event *event),
      CL_OUT_OF_HOST_MEMORY, note_event(real(queue, count, before, event), event))
-WRAP_CALL(clEnqueueFillBuffer,
-          (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,
-           size_t offset, size_t size, cl_uint count, const cl_event *before, cl_event *event),
-          queue, buffer, pattern, pattern_size, offset, size, count, before, event)
+WRAP(clEnqueueFillBuffer, cl_int,
+     (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,
+      size_t offset, size_t size, cl_uint count, const cl_event *before, cl_event *event),
+     CL_OUT_OF_HOST_MEMORY,
+     note_event(real(queue, buffer, pattern, pattern_size, offset, size, count, before, event), event))
+WRAP(clEnqueueCopyBuffer, cl_int,
+     (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
+      size_t size, cl_uint count, const cl_event *before, cl_event *event),
+     CL_OUT_OF_HOST_MEMORY,
+     note_event(real(queue, from, to, from_offset, to_offset, size, count, before, event), event))
 WRAP_TRANSFER(clEnqueueReadBuffer, void *)
 WRAP_TRANSFER(clEnqueueWriteBuffer, const void *)
 

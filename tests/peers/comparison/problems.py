@@ -7,7 +7,7 @@ a share of it. The others are published with them: they are small, or have no ta
 from dataclasses import dataclass
 
 BEST = "the faster of oneDNN and PyTorch"
-OPERATOR = "unary or binary"
+OPERATOR = "our own unary or binary"
 FLOOR = "its floor"
 
 
@@ -72,7 +72,7 @@ FEW_ROWS = products(
 
 FAMILIES = [
     Family(
-        "Norms",
+        "LayerNorm and RMSNorm",
         {BEST: 1} | NEAR_FLOOR,
         [
             "layer_norm x=f32:32768x768 weight bias",
@@ -86,7 +86,7 @@ FAMILIES = [
         ["layer_norm x=f32:128x768 weight bias", "rms_norm x=f32:1x4096 weight"],
     ),
     Family(
-        "Gradients of norms",
+        "Gradients of those norms",
         {BEST: 1} | NEAR_FLOOR,
         [
             "layer_norm_backward x=f32:32768x768 weight dx dweight dbias",

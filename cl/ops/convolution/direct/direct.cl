@@ -72,7 +72,7 @@ INLINE void compute_tile(const product *p, const work_split *split, index part, 
 // the row of tiles above has not read.
 INLINE void prefetch_share(const product *p, place corner, index done) {
 #if PREFETCH
-    enum { LINE = 16, SHARE = SUM_ROWS * TILE_COLUMNS };
+    enum { LINE = CPU_LINE_FLOATS, SHARE = SUM_ROWS * TILE_COLUMNS };
     place next = corner + SUM_ROWS * p->rows.step[0];
     EACH(i, (SHARE + LINE - 1) / LINE) {
         index ahead = done * SHARE + i * LINE;

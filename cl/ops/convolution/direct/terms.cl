@@ -17,7 +17,7 @@ typedef struct {
 } chains;
 
 INLINE void count_terms(chains *sums, int added) {
-    if (!IS_LONG || (sums->terms += added) + added <= CHAIN_LENGTH(0))
+    if (!IS_LONG || (sums->terms += added) + added <= SHORTEST_CHAIN)
         return;
     sums->terms = 0;
     EACH(i, SUM_ROWS * SUM_VECTORS) {

@@ -1,5 +1,6 @@
 // Devices and contexts.
 #include "native.h"
+#include "tune/descriptions.h"
 
 static const char capsule_name[] = "ocellus_context";
 
@@ -14,12 +15,9 @@ static void destroy_context(PyObject *capsule) {
 }
 
 static PyObject *device_fields(const ocellus_device_info *info) {
-    const char *kind = info->type & CL_DEVICE_TYPE_GPU   ? "gpu"
-                       : info->type & CL_DEVICE_TYPE_CPU ? "cpu"
-                                                         : "other";
-    return Py_BuildValue("ssssLLL", info->name, kind, info->platform, info->driver,
-                         (long long)info->compute_units, (long long)info->memory_bytes,
-                         (long long)info->max_buffer_bytes);
+    return Py_BuildValue("ssssLLL", info->name, device_type_name(info->type), info->platform,
+                         info->driver, (long long)info->compute_units,
+                         (long long)info->memory_bytes, (long long)info->max_buffer_bytes);
 }
 
 static PyObject *device_count(PyObject *module, PyObject *args) {

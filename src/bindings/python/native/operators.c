@@ -136,7 +136,7 @@ static PyObject *expression_outputs(PyObject *module, PyObject *args) {
     int count = 0;
     if (!PyArg_ParseTuple(args, "s", &formula))
         return NULL;
-    ocellus_status status = ocellus_expression_outputs(formula, &count);
+    ocellus_status status = ocellus_expression_output_count(formula, &count);
     return status == OCELLUS_OK ? PyLong_FromLong(count) : raise_status(status);
 }
 

@@ -1,6 +1,7 @@
 // A wait that Ctrl-C can end. No signal interrupts clFinish, so this waits on a lock instead, which
 // a marker at the end of the queue releases.
 #include "native.h"
+#include "runtime/device/event_span.h"
 
 #include "runtime/context.h"
 
@@ -43,17 +44,11 @@ static gate *gate_behind(cl_event marker) {
     return NULL;
 }
 
-// A lost device may never call back, so this is asked as well.
-static bool is_pending(cl_event marker) {
-    cl_int status = CL_COMPLETE;
-    clGetEventInfo(marker, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
-    return status > CL_COMPLETE;
-}
-
+// A lost device may never call back, so the marker is asked as well.
 static bool must_wait_longer(gate *g, cl_event marker) {
     return PyThread_acquire_lock_timed(g->lock, MICROSECONDS_BETWEEN_LOOKS, true) !=
                PY_LOCK_ACQUIRED &&
-           is_pending(marker);
+           event_state(marker) > CL_COMPLETE;
 }
 
 static gate *start_waiting(ocellus_context *ctx, cl_event *marker) {
@@ -61,7 +56,7 @@ static gate *start_waiting(ocellus_context *ctx, cl_event *marker) {
         clEnqueueMarkerWithWaitList(ctx->queue, 0, NULL, marker) != CL_SUCCESS ||
         clFlush(ctx->queue) != CL_SUCCESS)
         return NULL;
-    return is_pending(*marker) ? gate_behind(*marker) : NULL;
+    return event_state(*marker) > CL_COMPLETE ? gate_behind(*marker) : NULL;
 }
 
 bool wait_interruptibly(ocellus_context *ctx) {

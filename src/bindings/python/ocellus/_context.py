@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import operator
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from . import _native
@@ -16,9 +17,10 @@ if TYPE_CHECKING:
     import pyopencl
 
 
-class Device(NamedTuple):
+@dataclass(frozen=True)
+class Device:
     name: str
-    kind: str  # "gpu", "cpu" or "other".
+    type: str  # "GPU", "CPU" or "accelerator".
     platform: str
     driver: str
     compute_units: int

@@ -7,7 +7,7 @@ import contextlib
 import math
 import os
 import time
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from . import _native
 from ._context import Context, context_or_default
@@ -17,7 +17,8 @@ from ._errors import Error, InvalidError
 STEP = 0.1
 
 
-class Progress(NamedTuple):
+@dataclass(frozen=True)
+class Progress:
     fraction: float  # From 0 to 1.
     done: int  # Kernels, or problems in tuning.
     total: int  # 0 until it is known.

@@ -13,8 +13,7 @@
 
 #include "cl/families/register_tiles.cl"
 
-#ifdef KERNEL_key_blocks
-#define VECTORS_OF(length) (((length) + WIDTH - 1) / WIDTH)
+#ifdef KERNEL_key_tiles
 #define GREATER_DEPTH (DEPTH > VALUE_DEPTH ? DEPTH : VALUE_DEPTH)
 enum {
     PANELS = BLOCK_KEYS / TILE_LANES,
@@ -289,7 +288,7 @@ INLINE void store_dq(cursor origin, index key_head, index part, index parts,
     }
 }
 
-ITEM_KERNEL(key_blocks) {
+ITEM_KERNEL(key_tiles) {
     cursor origin = ORIGIN;
     index parts = (index)split.parts;
     index blocks = divide_up(extent_of(origin, KEY_SLOT), BLOCK_KEYS);

@@ -1,0 +1,25 @@
+// Shorthands for Jansson.
+#pragma once
+
+#include <jansson.h>
+#include <ocellus/base.h>
+#include <stdbool.h>
+
+// These give "", 0 or false if the key is missing or its value has another type.
+const char *string_at(const json_t *object, const char *key);
+double number_at(const json_t *object, const char *key);
+json_int_t integer_at(const json_t *object, const char *key);
+bool flag_at(const json_t *object, const char *key);
+
+// NULL, which leaves a key out, unless the value is positive and finite.
+json_t *real_if_known(double value);
+
+// JSON text must be UTF-8, which a driver's need not be. Bytes outside ASCII become "?".
+json_t *json_ascii(const char *string);
+
+// These parse a file, or standard input. The caller releases *root.
+ocellus_status json_file_read(const char *path, json_t **root);
+ocellus_status json_input_read(json_t **root);
+
+// What messages call the latter.
+#define STANDARD_INPUT "standard input"
