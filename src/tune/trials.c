@@ -105,7 +105,10 @@ static outcome race(tuner *t, const choice *field, int count, bool final, result
     // A new worker may have to compile all of them again.
     double allowed = final ? 2 * t->trial_limit : 0;
     for (int i = 0; i < count; i++) {
-        json_array_append_new(choices, json_string(choice_text(&field[i]).chars));
+        if (json_array_append_new(choices, json_string(choice_text(&field[i]).chars)) != 0) {
+            json_decref(choices);
+            choices = NULL;
+        }
         allowed += time_limit(t, &field[i]);
     }
     json_t *asked = json_pack("{s:s, s:o, s:b, s:b}", "action", "race", "choices", choices, "final",
@@ -113,8 +116,9 @@ static outcome race(tuner *t, const choice *field, int count, bool final, result
     json_t *reply = NULL;
     outcome raced = ask_at_risk(t, &field[count - 1], asked, allowed, &reply);
     for (int i = 0; raced == DONE && i < count; i++)
-        json_unpack(json_array_get(json_object_get(reply, "results"), (size_t)i), "[F, F, F]",
-                    &results[i].seconds, &results[i].ratio, &results[i].noise);
+        if (json_unpack(json_array_get(json_object_get(reply, "results"), (size_t)i), "[F, F, F]",
+                        &results[i].seconds, &results[i].ratio, &results[i].noise) != 0)
+            raced = worker_lacks_memory(t->worker);
     if (raced == DONE && copy_seconds)
         *copy_seconds = number_at(reply, "yardstick");
     json_decref(reply);

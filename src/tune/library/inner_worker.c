@@ -16,10 +16,7 @@ static outcome exchange(worker_link *link, const json_t *asked, double limit, js
         link->is_running = true;
     }
     *reply = bench_reply(&worker->bench, asked, bench_serve);
-    if (*reply)
-        return DONE;
-    text_add(&link->failure, "the host is out of memory");
-    return NO_WORKER;
+    return *reply ? DONE : worker_lacks_memory(link);
 }
 
 static void stop(worker_link *link) {

@@ -205,8 +205,13 @@ ocellus_status bench_serve(bench *b, const json_t *asked, json_t *reply) {
 json_t *bench_reply(bench *b, const json_t *asked, bench_action *action) {
     json_t *reply = json_object();
     ocellus_status status = action(b, asked, reply);
-    json_object_set_new(reply, "unsupported", json_boolean(status == OCELLUS_UNSUPPORTED));
-    if (status != OCELLUS_OK)
-        json_object_set_new(reply, "failure", json_ascii(ocellus_last_error()));
-    return reply;
+    if (status == OCELLUS_OK)
+        return reply;
+    // Without its failure, a reply would pass a wrong result.
+    if (json_object_update_new(reply,
+                               json_pack("{s:b, s:o}", "unsupported", status == OCELLUS_UNSUPPORTED,
+                                         "failure", json_ascii(ocellus_last_error()))) == 0)
+        return reply;
+    json_decref(reply);
+    return NULL;
 }

@@ -37,7 +37,7 @@ typedef ocellus_status bench_action(bench *b, const json_t *asked, json_t *reply
 // Does any of the requests above.
 bench_action bench_serve;
 
-// Returns a new reply.
+// Returns a new reply, or NULL if memory ran out.
 json_t *bench_reply(bench *b, const json_t *asked, bench_action *action);
 
 // As watchdog_admits, for the problem at hand.

@@ -27,11 +27,17 @@ static outcome read_reply(worker_link *link, json_t *message, json_t **reply) {
     return failure ? FAILED : DONE;
 }
 
+outcome worker_lacks_memory(worker_link *link) {
+    text_add(&link->failure, "the host is out of memory");
+    return NO_WORKER;
+}
+
 outcome worker_ask(worker_link *link, json_t *asked, double limit, json_t **reply) {
     link->failure = (text){0};
     link->is_unsupported = link->was_wrong = link->has_crashed = false;
     json_t *message = NULL;
-    outcome result = link->kind->exchange(link, asked, limit, &message);
+    outcome result =
+        asked ? link->kind->exchange(link, asked, limit, &message) : worker_lacks_memory(link);
     if (result == DONE)
         result = read_reply(link, message, reply);
     json_decref(message);

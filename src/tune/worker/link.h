@@ -49,6 +49,9 @@ struct worker_link {
 // worker, since a wrong kernel may have written anywhere in it. `reply` may be NULL.
 outcome worker_ask(worker_link *link, json_t *asked, double limit, json_t **reply);
 
+// The outcome of a request or a reply that could not be made whole.
+outcome worker_lacks_memory(worker_link *link);
+
 // A problem that is `timed` is set up for races too.
 outcome worker_load(worker_link *link, const problem *p, bool timed);
 outcome worker_ask_about(worker_link *link, const char *action, const choice *c, double limit);
