@@ -1,7 +1,7 @@
 """Checks the guesses on shapes that they were not made for.
 
-    python3 tests/benchmarks/guesses.py random build/bin/ocellus-autotune
-    python3 tests/benchmarks/guesses.py sizes build/bin/ocellus-autotune
+    python3 tests/benchmarks/guesses.py random build/bin
+    python3 tests/benchmarks/guesses.py sizes build/bin
 
 `random` tunes problems of random shapes, and times each guess beside the tuned choice. `sizes`
 times the guesses along ranges of one extent, and finds sizes that are slow beside their neighbours.
@@ -14,11 +14,11 @@ import os
 import random
 import subprocess
 import tempfile
-from collections.abc import Callable
-from statistics import geometric_mean
-from typing import Any
+from pathlib import Path
+from statistics import geometric_mean, median
 
 ELEMENTS = 3 << 20
+SWEEPS = 3
 
 # Each takes the extent that varies, and another that keeps the number of elements about the same.
 ROW_PROBLEMS = [
@@ -45,8 +45,6 @@ PRODUCTS = [
 ]
 PRODUCT_SIZES = [2, 3, 4, 5, 7, 8, 9, 12, 13, 16, 17, 24, 32, 33, 48, 64, 65, 96, 128, 129]
 
-Bench = Callable[[list[str]], list[dict[str, Any]]]
-
 
 def draw_problems(seed: int) -> list[str]:
     generator = random.Random(seed)
@@ -63,11 +61,12 @@ def draw_problems(seed: int) -> list[str]:
     ]
 
 
-def check_random(utility: str, bench: Bench, seed: int) -> None:
+def check_random(utility: Path, seed: int) -> None:
     problems = draw_problems(seed)
     subprocess.check_output([utility, "tune", "--budget", "3600", *problems])
+    printed = subprocess.check_output([utility, "bench", "--json", *problems])
     ratios = []
-    for row in bench(problems):
+    for row in json.loads(printed)["benchmarks"]:
         ratios.append(row["guess_seconds"] / row["tuned_seconds"])
         print(f"{ratios[-1]:5.2f}  {row['problem']}")
         if ratios[-1] > 1.1:
@@ -75,9 +74,10 @@ def check_random(utility: str, bench: Bench, seed: int) -> None:
     print(f"A guess takes {geometric_mean(ratios):.2f} times as long, at worst {max(ratios):.2f}.")
 
 
-def print_worst_size(bench: Bench, form: str, sizes: list[int]) -> None:
+def print_worst_size(timer: Path, form: str, sizes: list[int]) -> None:
     problems = [form.format(size=size, other=ELEMENTS // size) for size in sizes]
-    costs = [row["guess_seconds"] for row in bench(problems)]
+    times = [float(line) for line in subprocess.check_output([timer, *problems * SWEEPS]).split()]
+    costs = [median(times[i :: len(sizes)]) for i in range(len(sizes))]
     if form in PRODUCTS:
         costs = [cost / size for cost, size in zip(costs, sizes, strict=True)]
     ratios = [cost / min(costs[max(i - 1, 0) : i + 2]) for i, cost in enumerate(costs)]
@@ -89,21 +89,18 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("check", choices=["random", "sizes"])
-    parser.add_argument("utility")
+    parser.add_argument("programs", type=Path, help="the folder of the built programs")
     parser.add_argument("--seed", type=int, default=1, help="of the random shapes")
     asked = parser.parse_args()
-
-    def bench(problems: list[str]) -> list[dict[str, Any]]:
-        printed = subprocess.check_output([asked.utility, "bench", "--json", *problems])
-        return json.loads(printed)["benchmarks"]
 
     with tempfile.TemporaryDirectory() as folder:
         os.environ["OCELLUS_CACHE_DIR"] = folder
         if asked.check == "random":
-            check_random(asked.utility, bench, asked.seed)
+            check_random(asked.programs / "ocellus-autotune", asked.seed)
             return
         for form in ROW_PROBLEMS + PRODUCTS:
-            print_worst_size(bench, form, PRODUCT_SIZES if form in PRODUCTS else ROW_SIZES)
+            sizes = PRODUCT_SIZES if form in PRODUCTS else ROW_SIZES
+            print_worst_size(asked.programs / "time_guess", form, sizes)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,9 @@
 
 // Up to this many queries, reading the keys is the limit, and tiles of queries would be mostly
 // empty.
-enum { FEW_QUERIES = 3 };
+static int64_t few_queries(const target *on) {
+    return on->vector_width == 16 ? 6 : 3;
+}
 
 static launch *launch_lone_items(plan *out, const char *kernel, int64_t items, int width) {
     launch *step = plan_launch(out, kernel, items, 1);
@@ -38,20 +40,20 @@ static bool suggest_item_per_query(const problem *p, const target *on, int64_t *
     values[ITEM_WIDTH] = on->vector_width;
     // Once each core has a query, a second launch would cost more than the balance gains.
     values[ITEMS_PER_CORE] = p->layout.rows >= on->compute_units ? 1 : 2;
-    return query_count(p) <= FEW_QUERIES;
+    return query_count(p) <= few_queries(on);
 }
 
 // Larger sets read the keys less often, but may leave cores idle. Reading them costs about as much
 // as two queries' arithmetic. Each size is another program, so all short prompts take the same.
-static int64_t queries_per_set(const problem *p, int64_t cores) {
+static int64_t queries_per_set(const problem *p, const target *on) {
     enum { MOST = 4, READING = 2 };
     int64_t heads = sharer_count(p) / query_count(p);
-    int64_t sharers = heads * (query_count(p) > 1 ? larger(query_count(p), FEW_QUERIES) : 1);
+    int64_t sharers = heads * (query_count(p) > 1 ? larger(query_count(p), few_queries(on)) : 1);
     int64_t best = 1;
     int64_t least = INT64_MAX;
     for (int64_t queries = 1; queries <= MOST; queries++) {
         int64_t sets = p->layout.rows / sharer_count(p) * divide_up(sharers, queries);
-        int64_t time = divide_up(sets, cores) * (queries + READING);
+        int64_t time = divide_up(sets, on->compute_units) * (queries + READING);
         best = time < least ? queries : best;
         least = smaller(time, least);
     }
@@ -64,7 +66,7 @@ static bool plan_item_per_query(plan *out, const int *values) {
     int64_t cores = out->target->compute_units;
     int64_t parts =
         key_parts_within_scratch(out, divide_up(values[ITEMS_PER_CORE] * cores, space->rows));
-    int64_t queries = parts > 1 ? 1 : queries_per_set(p, cores);
+    int64_t queries = parts > 1 ? 1 : queries_per_set(p, out->target);
     if (!fits_arrays(p))
         return false;
     launch *step = launch_lone_items(out, "item_per_query", count_sets(p, queries) * parts,
