@@ -6,6 +6,9 @@
 // to consecutive teams.
 #include "cl/core/vectors.cl"
 
+// A few roundings of a mean, as a fraction of it.
+#define MEAN_ROUNDING 0x1p-21F
+
 typedef struct {
     floats first, second;
 } pair;

@@ -6,9 +6,6 @@
 
 enum { BLOCK = 32 };
 
-// A few roundings of a mean, as a fraction of it.
-#define MEAN_ROUNDING 0x1p-21F
-
 typedef struct {
     pair total, excess;
 } long_sum;

@@ -10,8 +10,8 @@
 
 // The work-items of so many teams. It saturates, so that too large a launch is refused and does not
 // overflow.
-static inline int64_t items_of_teams(int64_t teams, int64_t team_size) {
-    return smaller(teams, MAX_ITEMS + 1) * team_size;
+static inline int64_t items_of_teams(int64_t count, int64_t size) {
+    return smaller(count, MAX_ITEMS + 1) * size;
 }
 
 // A plan leaves two defines free, for the runtime and the tuner. The fuzzers check that.

@@ -20,8 +20,7 @@ typedef struct collection {
     const char *device_folder;
     const ocellus_device_info *device;
     const logger *log;
-    bool any_driver;     // Files are taken from the same model of device under any version of its
-                         // driver.
+    bool any_driver;     // Files are taken from the same model under any version of its driver.
     bool is_provisional; // A file that is added may be taken back, so it must not be merged yet.
 } collection;
 
