@@ -41,9 +41,12 @@ static ocellus_status serve(bench *b, const json_t *asked, json_t *reply) {
 
 exit_code command_worker(request *r) {
     bench b = bench_create(r->ctx);
-    for (json_t *asked; (asked = message_receive(CHANNEL_TO_PARENT)); json_decref(asked)) {
+    // A worker that cannot reply ends, or its parent would wait and then blame the candidate.
+    bool has_replied = true;
+    for (json_t *asked; has_replied && (asked = message_receive(CHANNEL_TO_PARENT));
+         json_decref(asked)) {
         json_t *reply = bench_reply(&b, asked, serve);
-        message_send(CHANNEL_TO_PARENT, reply);
+        has_replied = message_send(CHANNEL_TO_PARENT, reply);
         json_decref(reply);
     }
     bench_release(&b);

@@ -232,6 +232,9 @@ ocellus_status try_candidate(tuner *t, job *j, const choice *c) {
 }
 
 ocellus_status check_taken(tuner *t, job *j) {
+    if (is_newly_barred(t, j, &j->taken))
+        progress_say(&t->bar, FAILURE_NEWS, "%s took %s, which is now barred",
+                     problem_text(j->search.problem).chars, j->taken.variant->name);
     return check_candidate(t, j, &j->taken, &(bool){false});
 }
 

@@ -147,7 +147,7 @@ def test_a_workload_is_prepared_and_tuned_from_inside(tmp_path):
     workload = tmp_path / "calls é.txt"
     workload.write_text("10 fill y=f32:1000\n")
     context = ocellus.Context(cache_dir=tmp_path / "cache")
-    assert ocellus.prepare(workload, context=context).wait() == (1, 1, 1, 0, True)
+    assert ocellus.prepare(workload, context=context).wait() == ocellus.Progress(1, 1, 1, 0, True)
     task = ocellus.tune(workload, budget=100, context=context)
     while not list(tmp_path.glob("cache/*/trials/*.json")):
         assert not task.wait(0.05).has_ended

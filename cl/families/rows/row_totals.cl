@@ -23,13 +23,14 @@ INLINE floats result(cursor at, element e, summary row) {
 
 #if defined(KERNEL_across_rows) || defined(KERNEL_along_runs)
 #if LANES_ARE_ROWS
-// The columns that are read side by side, while as many more are prefetched.
+// The columns that are read side by side, while later ones are prefetched.
 #define STREAMS 8
 #define COLUMNS_AT_ONCE STREAMS
 
 INLINE pair reduce_streams(cursor at, index column, int lanes) {
     enum { LEAST_BYTES_AHEAD = 2048 };
-    long ahead = max(STREAMS * byte_stride_of(at, 0, INNER_COLUMN), (long)LEAST_BYTES_AHEAD);
+    long step = STREAMS * byte_stride_of(at, 0, INNER_COLUMN);
+    long ahead = step < 0 ? step : max(step, (long)LEAST_BYTES_AHEAD);
     pair block = identity_of(REDUCTION(0));
     at.lanes = lanes;
     EACH(i, STREAMS) {

@@ -150,7 +150,9 @@ static bool plan_group_per_query(plan *out, const int *values) {
     return true;
 }
 
-static const parameter block_keys = PARAMETER("block_keys", 32, 64, 128);
+// Values below 32 plan as 32 does. They stay since release 0.1 stored them.
+static const parameter block_keys = PARAMETER("block_keys", 8, 16, 32, 64, 128);
+static const parameter matrix_keys = PARAMETER("block_keys", 32, 64, 128);
 static const parameter block_queries = PARAMETER("block_queries", 16, 32, 64, 128);
 static const parameter tile_depth = PARAMETER("tile_depth", 16, 32, 64);
 
@@ -167,7 +169,7 @@ const variant group_per_query_variant = {
 };
 const variant matrix_attention_variant = {
     "matrix_tiles",
-    {&gpu_group_size_parameter, &block_keys, &block_queries, &tile_depth},
+    {&gpu_group_size_parameter, &matrix_keys, &block_queries, &tile_depth},
     suggest_matrix_tiles,
     plan_matrix_tiles,
     FOR_GPUS,

@@ -104,5 +104,5 @@ static ocellus_status count_outputs(const char *source, int *count) {
 }
 
 ocellus_status ocellus_expression_output_count(const char *formula, int *count) {
-    return error_within("expression_outputs", count_outputs(formula, count));
+    return error_within("expression_output_count", count_outputs(formula, count));
 }
