@@ -24,7 +24,7 @@ foreach(suite IN LISTS suites)
   add_executable(test_${name} ${suite})
   target_link_libraries(test_${name} PRIVATE ocellus_catalog test_support)
   add_test(NAME ${folder}/${name} COMMAND ${${name}_launcher} $<TARGET_FILE:test_${name}>)
-  set_tests_properties(${folder}/${name} PROPERTIES LABELS ${folder} TIMEOUT 3600)
+  set_tests_properties(${folder}/${name} PROPERTIES LABELS ${folder})
 endforeach()
 # These need no process for each test, and PoCL takes a second to start compiling in a new one.
 list(FILTER suites INCLUDE REGEX "^(operators|random|sweeps)/")
@@ -74,7 +74,7 @@ target_compile_definitions(test_stored_files PRIVATE RELEASES="${CMAKE_CURRENT_S
 function(add_script folder name script)
   add_test(NAME ${folder}/${name}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/${script}.sh ${PROJECT_BINARY_DIR} ${ARGN})
-  set_tests_properties(${folder}/${name} PROPERTIES LABELS ${folder} TIMEOUT 3600)
+  set_tests_properties(${folder}/${name} PROPERTIES LABELS ${folder})
 endfunction()
 foreach(name abi debian fetched headers moved portable)
   add_script(package ${name} ${name})
