@@ -40,7 +40,7 @@ TEST(a_problem_beyond_the_device_is_skipped_with_the_reason) {
     CONTAINS(RUN(0, "ocellus-autotune check " VAST " " SMALL).out, "1 passed, 0 failed, 1 skipped");
     CONTAINS(RUN(1, "ocellus-autotune tune " VAST).out, "can be tried on this device");
     CONTAINS(RUN(1, "ocellus-autotune tune 'random_permutation y=i64:50000000000'").out,
-             "more scratch memory");
+             "bytes of scratch, but scratch_limit is");
 }
 
 static double number(const json_t *rows, const char *key) {
