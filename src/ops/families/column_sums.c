@@ -68,7 +68,13 @@ static void launch_add_bands(plan *out, int64_t bands) {
 // Cuts the rows into as many bands as it takes to fill the device, and on a CPU into enough that a
 // band stays in the cache while the work-items for its columns pass over it.
 static void launch_sums(plan *out, int group_size, int width, int slot) {
-    enum { LEAST_TILES = 16, CACHED_ELEMENTS = 32768, CPU_ITEMS = 16, GPU_ITEMS = 2048 };
+    enum {
+        LEAST_TILES = 16,
+        LONG_BAND = 256,
+        CACHED_ELEMENTS = 32768,
+        CPU_ITEMS = 16,
+        GPU_ITEMS = 2048
+    };
     const problem *p = out->problem;
     const target *on = out->target;
     int64_t tiles = layout_row_tiles(&p->layout, width, slot);
@@ -80,6 +86,8 @@ static void launch_sums(plan *out, int group_size, int width, int slot) {
     if (p->layout.columns > MAX_ITEMS / 32)
         bands = 1;
     int64_t per_item = larger(divide_up(tiles, larger(bands, 1)), 1);
+    if (per_item > LONG_BAND) // Whole chains. So a count stays exact far beyond 2^24.
+        per_item = divide_up(per_item, SHORTEST_CHAIN) * SHORTEST_CHAIN;
     bands = larger(divide_up(tiles, per_item), 1);
 
     int64_t stored_bands = bands > 1 ? bands : 0;
