@@ -19,6 +19,10 @@ class Family:
     others: list
     least_share: float = 0.7  # Of the target, for each large problem.
 
+    @property
+    def is_model(self):
+        return self.large[0].split()[0] in {"gpt2", "resnet50", "training"}
+
 
 def family_of_each(families):
     """Maps each problem to the first family that has it."""

@@ -14,6 +14,7 @@ from tables import (
     image_report,
     image_summary,
     is_gpu_setup,
+    model_report,
     target_table,
 )
 
@@ -30,17 +31,19 @@ def write_report(run, folder):
     if is_gpu_setup(run["setup"]):
         report, summary = gpu_report(run), gpu_summary(run)
     elif run.get("images"):
-        report, summary = image_report(run), image_summary(run)
+        report = f"{model_report(run)}\n\n{image_report(run)}"
+        summary = f"{model_report(run)}\n\n{image_summary(run)}"
     else:
         results = run["results"]
-        report, summary = full_report(run), f"{target_table(results)}\n\n{guess_text(results)}"
+        report = f"{model_report(run)}\n\n{full_report(run)}"
+        summary = f"{target_table(results)}\n\n{guess_text(results)}"
         write_chart(run, folder / "comparison.svg")
     page.write_text(report + "\n")
     return f"\n{summary}\n\nThe whole report is {page}"
 
 
-def replace_block(page, text, writer="compare.sh"):
-    marks = rf"(<!-- {writer} writes from here -->\n).*?(<!-- to here -->)"
+def replace_block(page, what, text):
+    marks = rf"(<!-- compare.sh writes {what} from here -->\n).*?(<!-- to here -->)"
     new, count = re.subn(
         marks, lambda found: f"{found[1]}\n{text}\n\n{found[2]}", page.read_text(), flags=re.DOTALL
     )
@@ -52,9 +55,12 @@ def replace_block(page, text, writer="compare.sh"):
 def publish(run, root):
     if any(line not in run["results"] for line in family_of_each(families_of(run))):
         sys.exit("The last run left out some problems, so it cannot be published.")
+    page = root / "docs/figures.md"
     if run.get("images"):
-        replace_block(root / "docs/figures.md", image_summary(run), "compare.sh --images")
+        replace_block(page, "ResNet", model_report(run))
+        replace_block(page, "the layers", image_summary(run))
         return
-    replace_block(root / "docs/figures.md", full_report(run))
-    replace_block(root / "README.md", headline(run))
+    replace_block(page, "the language models", model_report(run))
+    replace_block(page, "the operators", full_report(run))
+    replace_block(root / "README.md", "the headline", headline(run))
     write_chart(run, root / "docs/comparison.svg")

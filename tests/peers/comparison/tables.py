@@ -10,7 +10,6 @@ from image_problems import (
     IMAGE_FAMILIES,
     RELAXED,
     batch_of,
-    whole_resnet,
 )
 from problems import BEST, FAMILIES, FLOOR, family_of_each
 from scores import (
@@ -103,14 +102,35 @@ def problem_table(results, families=FAMILIES, peers=(*PEERS, FLOOR)):
     return table(["Problem", "ms", *(names.get(peer, peer) for peer in peers), "Guess"], rows)
 
 
+def operators_of(run):
+    return [family for family in families_of(run) if not family.is_model]
+
+
+def model_report(run):
+    """It leads the manual's page. The other reports leave the models out."""
+    results, models = run["results"], [family for family in families_of(run) if family.is_model]
+    peers = ["PyTorch", "ONNX Runtime"] if run.get("images") else ["PyTorch"]
+    rows = [
+        [
+            f"`{line}`",
+            figure(milliseconds(result)),
+            *(figure(ratio(result, peer)) for peer in peers),
+            ", ".join(f"{family.targets[peer]:g}" for peer in peers),
+        ]
+        for line, family in family_of_each(models).items()
+        if (result := results.get(line))
+    ]
+    headings = ["Model", "ms", *(f"Beside {peer}" for peer in peers), "Target"]
+    return f"{setup_text(run['setup'])}\n\n{table(headings, rows)}"
+
+
 def full_report(run):
     results = run["results"]
     parts = [
-        setup_text(run["setup"]),
         "![Each large problem's speed beside the fastest peer](comparison.svg)",
-        target_table(results),
+        target_table(results, operators_of(run)),
         guess_text(results),
-        problem_table(results),
+        problem_table(results, operators_of(run)),
         "† Small, or of a type that has no target. It counts in no mean.",
     ]
     return "\n\n".join(parts)
@@ -149,34 +169,31 @@ def image_summary(run):
     layers = [family for family in IMAGE_FAMILIES if BEST in family.targets]
     headings = ["Family", "Layers", *(f"Batch {batch}" for batch in BATCHES), "NCHW", "Relaxed"]
     rows = [[f.name, str(len(f.large) // len(BATCHES)), *by_batch(results, f)] for f in layers]
-    times = [
-        f"{figure(milliseconds(results[line]))} ms at batch {batch}"
-        for batch in BATCHES
-        if (line := whole_resnet(batch)) in results
-    ]
     parts = [
-        setup_text(run["setup"]),
-        target_table(results, IMAGE_FAMILIES),
+        target_table(results, operators_of(run)),
         paragraph(
             f"These means are beside {BEST}. The last two are over a few layers, "
             "and have no target."
         ),
         table(headings, rows),
-        *([f"ResNet-50 takes {' and '.join(times)}."] if times else []),
         guess_text(results),
     ]
     return "\n\n".join(parts + failure_notes(run))
 
 
 def image_report(run):
-    return f"{image_summary(run)}\n\n{problem_table(run['results'], IMAGE_FAMILIES, IMAGE_PEERS)}"
+    return (
+        f"{image_summary(run)}\n\n{problem_table(run['results'], operators_of(run), IMAGE_PEERS)}"
+    )
 
 
 def headline(run):
     """A line for each family, beside the peers alone."""
     rows = {}
-    for score in scores(run["results"], FAMILIES):
+    for score in scores(run["results"], sorted(FAMILIES, key=lambda family: not family.is_model)):
         if score.rival != FLOOR:
             mean = f"{score.mean:.{2 if score.mean < 1.2 else 1 if score.mean < 10 else 0}f}"
             rows.setdefault(score.family.name, []).append(f"{mean}x {score.rival}")
-    return table(["Operators", "Speed"], [[name, ", ".join(row)] for name, row in rows.items()])
+    return table(
+        ["Model or operators", "Speed"], [[name, ", ".join(row)] for name, row in rows.items()]
+    )
