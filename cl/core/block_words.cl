@@ -26,7 +26,7 @@ typedef uint4 unaligned_uint4 __attribute__((aligned(2)));
 // LLVM would otherwise merge the steps of a transposition, into twice as many instructions.
 INLINE uints as_computed(uints value) {
 #if defined(AVX512) || (defined(CLANG_CPU) && defined(__AVX2__) && WIDTH == 8)
-    __asm__("" : "+v"(value));
+    HIDE("+v", value);
 #endif
     return value;
 }

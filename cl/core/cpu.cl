@@ -52,7 +52,7 @@ INLINE void prefetch_to_l2(global const void *at) {
 #if defined(AVX512) || defined(F16C)
 // Hides where a value came from, for the few places where LLVM would use that to make slower code.
 INLINE floats opaque(floats value) {
-    __asm__("" : "+v"(value));
+    HIDE("+v", value);
     return value;
 }
 #endif

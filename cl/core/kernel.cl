@@ -38,6 +38,14 @@
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 
+// Hides a variable's value from a CPU's compiler. The constraint names its kind of register. Any
+// other assembly for a CPU must stay within an ITEM_KERNEL in groups of one: see NO_HIDING.
+#if defined(__SPIR__) || defined(NO_HIDING)
+#define HIDE(constraint, variable) ((void)0)
+#else
+#define HIDE(constraint, variable) __asm__("" : constraint(variable))
+#endif
+
 #if NARROW
 typedef int index;
 #else
@@ -129,20 +137,15 @@ typedef struct {
 // idle launch ends here. That takes an extension of Clang's, which is PoCL's compiler.
 //
 // PoCL 7.1 puts barriers into loops that all work-items are sure to reach, and in a group of one it
-// may then run the code after them twice. So the empty assembly hides that they all pass this test,
-// and such a group does without barriers of its own.
+// may then run the code after them twice. So HIDE conceals that they all pass this test, and such a
+// group does without barriers of its own.
 #ifdef CAN_IDLE
 #undef barrier
 #define barrier(fence) ((void)0)
-#ifdef __SPIR__
-#define HIDE(value) ((void)0)
-#else
-#define HIDE(value) __asm__("" : "+r"(value))
-#endif
 #define ORIGIN                                                                                     \
     __extension__({                                                                                \
         int is_idle = offsets.of[TENSOR_COUNT] == IDLE_OFFSET;                                     \
-        HIDE(is_idle);                                                                             \
+        HIDE("+r", is_idle);                                                                       \
         if (is_idle)                                                                               \
             return;                                                                                \
         FIRST_CURSOR;                                                                              \

@@ -4,7 +4,7 @@
 #     conformance.sh BUILD_FOLDER DRIVER [OPTION...]
 set -euo pipefail
 build=${1:?expected a build folder}
-drivers='pocl-cpu, intel-opencl-rt, small-pocl, rusticl-bookworm or rusticl-trixie'
+drivers='pocl-6, pocl-7, intel-opencl-rt, small-pocl, rusticl-bookworm or rusticl-trixie'
 driver=${2:?expected $drivers}
 shift 2
 
@@ -14,11 +14,13 @@ trap 'rm -rf "$folder"' EXIT
 unset OCELLUS_DEVICE
 check=("$build/bin/ocellus-autotune" check)
 reason_to_skip='^$'
+# Our own cache is off, since PoCL compiles once more to give a binary.
+without_cache=(-u OCELLUS_CACHE_DIR -u XDG_CACHE_HOME -u HOME)
 turns=8 # Successive shares of the tests take turns at the operators.
 
 fetch_from_conda() {
     [[ -d $prefix ]] ||
-        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$driver"
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$1"
 }
 
 # Unpacks a Debian release's Mesa with all that it needs, and makes that the root for `check`.
@@ -32,13 +34,15 @@ enter_debian() {
 }
 
 case $driver in
-pocl-cpu)
-    fetch_from_conda
+pocl-6 | pocl-7)
+    fetch_from_conda "pocl-cpu=${driver#pocl-}"
     export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors/pocl.icd
-    expected='Driver: Portable Computing Language ([7-9]|[1-9][0-9])\.'
+    expected="Driver: Portable Computing Language ${driver#pocl-}\."
+    # It has a fault that shows only when a binary is taken.
+    [[ $driver != pocl-6 ]] || without_cache=()
     ;;
 intel-opencl-rt)
-    fetch_from_conda
+    fetch_from_conda intel-opencl-rt
     export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors/intel-ocl-cpu.icd
     expected='Driver: Intel'
     ;;
@@ -73,8 +77,8 @@ esac
 if [[ ${TEST_SHARE-} != all ]]; then
     mapfile -t operators < <(sed -n 's/^OPERATOR(\(.*\))$/\1/p' "$(dirname "$0")/../../src/ops/list.def" |
         awk "NR % $turns == $((16#${TEST_SHARE:-0} % turns))")
-    # A scatter that adds shows whether PoCL runs a part of a kernel twice.
-    [[ $driver != pocl-cpu ]] || operators+=(scatter)
+    # Scatter shows whether PoCL 6 aborts on assembly, and whether 7 runs a part of a kernel twice.
+    [[ $driver != pocl-* ]] || operators+=(scatter)
     set -- "$@" "${operators[@]}"
 fi
 
@@ -85,9 +89,8 @@ OCELLUS_LOG=info "${check[@]}" fill 2>"$folder/log" >/dev/null
 grep -q 'from the cache' "$folder/log"
 if grep compiling "$folder/log"; then exit 1; fi
 
-# The rest run with no cache of ours, since PoCL compiles once more to give a binary.
 export POCL_CACHE_DIR=${POCL_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/pocl/kcache}
-env -u OCELLUS_CACHE_DIR -u XDG_CACHE_HOME -u HOME "${check[@]}" "$@" 2>&1 | tee "$folder/report"
+env "${without_cache[@]}" "${check[@]}" "$@" 2>&1 | tee "$folder/report"
 grep -Eq "$expected" "$folder/report"
 skipped=$(grep -A 1 '^skipped' "$folder/report" | grep -Ec "$reason_to_skip" || true)
 grep -q " 0 failed, $skipped skipped$" "$folder/report"

@@ -110,17 +110,24 @@ TEST_LOOP(a_gpu_is_recognized, COUNT_OF(drivers)) {
 
 static const struct {
     const char *platform, *driver;
+    workaround which;
     bool needs_it;
 } versions[] = {
-    {"rusticl", "22.3.6", false},   {"rusticl", "25.0.7-2+deb13u1", true},
-    {"rusticl", "26.0.9", true},    {"rusticl", "26.1.0", false},
-    {"NVIDIA CUDA", "25.0", false},
+    {"rusticl", "22.3.6", NO_FORCED_INLINING, false},
+    {"rusticl", "25.0.7-2+deb13u1", NO_FORCED_INLINING, true},
+    {"rusticl", "26.0.9", NO_FORCED_INLINING, true},
+    {"rusticl", "26.1.0", NO_FORCED_INLINING, false},
+    {"NVIDIA CUDA", "25.0", NO_FORCED_INLINING, false},
+    {POCL_PLATFORM, "3.1+debian", NO_HIDING, false},
+    {POCL_PLATFORM, "4.0", NO_HIDING, true},
+    {POCL_PLATFORM, "6.0+debian", NO_HIDING, true},
+    {POCL_PLATFORM, "7.1", NO_HIDING, false},
 };
 
 TEST_LOOP(a_workaround_is_for_its_driver_and_versions, COUNT_OF(versions)) {
     ocellus_device_info info = OCELLUS_DEVICE_INFO_INIT;
     snprintf(info.platform, sizeof info.platform, "%s", versions[_i].platform);
     snprintf(info.driver, sizeof info.driver, "%s", versions[_i].driver);
-    ck_assert_int_eq((workarounds_for(&info) & BIT(NO_FORCED_INLINING)) != 0,
+    ck_assert_int_eq((workarounds_for(&info) & BIT(versions[_i].which)) != 0,
                      versions[_i].needs_it);
 }

@@ -99,7 +99,8 @@ TEST(lines_that_differ_only_in_their_lengths_are_swept_once) {
 
 static int count_programs(const char *const *layer, int problems, int vector_width) {
     static program_set set;
-    target on = cpu_target();
+    static target on;
+    on = cpu_target();
     on.compute_units = 2;
     on.cache_bytes = 32 << 20;
     on.vector_width = vector_width;

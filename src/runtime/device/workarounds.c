@@ -62,6 +62,12 @@ static const struct {
     // With POCL_KERNELLIB_NAME=avx2 it compiles for Haswell, but still gives the width of the
     // processor's own vectors. Seen in PoCL 3.1.
     [VECTORS_OF_8] = {POCL_PLATFORM, "haswell", 0, INT64_MAX},
+
+    // The compiler takes assembly in a kernel's own function for a call that allocates, and aborts.
+    // In a group of one that happens only when the binary is taken. The body of an ITEM_KERNEL is
+    // another function. Seen in PoCL 5.0 and 6.0, and not in 3.1 or 7.1. The range leaves out 7.0,
+    // since without HIDE that may be silently wrong, as 7.1 is.
+    [NO_HIDING] = {POCL_PLATFORM, "", VERSION(3, 2), VERSION(7, 0), "NO_HIDING"},
 };
 
 unsigned workarounds_for(const ocellus_device_info *info) {

@@ -13,6 +13,7 @@ typedef enum workaround {
     LATE_MACHINE_CODE,
     SERIAL_COMPILER,
     VECTORS_OF_8,
+    NO_HIDING,
     WORKAROUND_COUNT
 } workaround;
 
