@@ -174,21 +174,25 @@ static void layers_split_over_two_devices(ggml_backend_dev_t first, ggml_backend
 }
 
 // Other drivers may be installed too.
-static ggml_backend_dev_t find_device(ggml_backend_reg_t registry, const char *prefix) {
+// PoCL 4 renamed its devices.
+static ggml_backend_dev_t find_device(ggml_backend_reg_t registry, bool is_threaded) {
     for (size_t i = 0; i < ggml_backend_reg_dev_count(registry); i++) {
         ggml_backend_dev_t device = ggml_backend_reg_dev_get(registry, i);
-        if (strncmp(ggml_backend_dev_description(device), prefix, strlen(prefix)) == 0)
+        const char *name = ggml_backend_dev_description(device);
+        bool is_single = strstr(name, "basic-") || strstr(name, "cpu-minimal-");
+        bool is_pocl = is_single || strstr(name, "pthread-") || strstr(name, "cpu-");
+        if (is_pocl && is_single != is_threaded)
             return device;
     }
-    GGML_ABORT("PoCL's %s device is not listed", prefix);
+    GGML_ABORT("PoCL does not list both of its devices");
 }
 
 int main(void) {
     ggml_backend_reg_t registry = load_only_into_the_same_ggml();
-    ggml_backend_dev_t device = find_device(registry, "pthread");
+    ggml_backend_dev_t device = find_device(registry, true);
     models_load_until_memory_ends(device);
     mapped_files_may_exceed_the_largest_buffer(device);
-    layers_split_over_two_devices(device, find_device(registry, "basic"));
+    layers_split_over_two_devices(device, find_device(registry, false));
     puts("The limits hold, and the errors above were expected.");
     return 0;
 }

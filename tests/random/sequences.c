@@ -76,15 +76,14 @@ static ocellus_tensor start_filling(ocellus_context *ctx, int64_t rows, uint64_t
 }
 
 TEST(two_devices_fill_one_tensor) {
-    setenv("POCL_DEVICES", "pthread basic", 1);
-    unsetenv("OCELLUS_DEVICE");
-    static const char *const names[] = {"pthread", "basic"};
+    ocellus_device_info pair[2];
+    use_two_devices(pair);
     ocellus_context *contexts[2];
     ocellus_tensor wholes[2];
     ocellus_tensor halves[2];
     for (size_t d = 0; d < 2; d++) {
         ocellus_context_options options = OCELLUS_CONTEXT_OPTIONS_INIT;
-        options.device_name = names[d];
+        options.device_name = pair[d].name;
         MUST(ocellus_context_create(&options, &contexts[d]));
         wholes[d] = start_filling(contexts[d], ROWS, 0);
         halves[d] = start_filling(contexts[d], ROWS / 2, d * HALF);

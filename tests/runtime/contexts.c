@@ -1,12 +1,8 @@
 // Devices, options, queues and the log.
 #include "support/shell.h"
 
+#include <ctype.h>
 #include <stdlib.h>
-
-static void use_two_devices(void) {
-    setenv("POCL_DEVICES", "pthread basic", 1);
-    unsetenv("OCELLUS_DEVICE");
-}
 
 static ocellus_device_info device_chosen_by(ocellus_context_options options) {
     ocellus_context *ctx = NULL;
@@ -17,8 +13,17 @@ static ocellus_device_info device_chosen_by(ocellus_context_options options) {
     return info;
 }
 
+// Cuts a device's name short, and puts it in capitals.
+static const char *loosely_typed(char *name) {
+    name[strlen("cpu-minimal")] = '\0';
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)toupper(*letter);
+    return name;
+}
+
 TEST(a_device_is_chosen_by_index_name_or_environment) {
-    use_two_devices();
+    ocellus_device_info pair[2];
+    use_two_devices(pair);
     int count = 0;
     MUST(ocellus_device_count(&count));
     ck_assert_int_ge(count, 2);
@@ -34,19 +39,20 @@ TEST(a_device_is_chosen_by_index_name_or_environment) {
         ck_assert_ptr_eq(device_chosen_by(defaults).id, listed.id);
     }
     options = defaults;
-    options.device_name = "BASIC";
-    CONTAINS(device_chosen_by(options).name, "basic");
-    setenv("OCELLUS_DEVICE", "Pthread", 1);
-    CONTAINS(device_chosen_by(defaults).name, "pthread");
+    options.device_name = loosely_typed(pair[0].name);
+    ck_assert_ptr_eq(device_chosen_by(options).id, pair[0].id);
+    setenv("OCELLUS_DEVICE", loosely_typed(pair[1].name), 1);
+    ck_assert_ptr_eq(device_chosen_by(defaults).id, pair[1].id);
 }
 
 TEST(a_missing_device_is_named_beside_those_that_exist) {
-    use_two_devices();
+    ocellus_device_info pair[2];
+    use_two_devices(pair);
     ocellus_context *ctx = context();
     setenv("OCELLUS_DEVICE", "abacus", 1);
     FAILS(ocellus_context_create(NULL, &ctx), OCELLUS_NO_DEVICE,
           "OCELLUS_DEVICE: no device's name contains \"abacus\"");
-    CONTAINS(ocellus_last_error(), "basic");
+    CONTAINS(ocellus_last_error(), pair[0].name);
     ck_assert_ptr_null(ctx);
     FAILS(ocellus_device_describe(99, &(ocellus_device_info)OCELLUS_DEVICE_INFO_INIT),
           OCELLUS_NO_DEVICE, "there is no device 99");

@@ -3,6 +3,7 @@
 #include "support/ways.h"
 
 static size_t last_group_size;
+static cl_ulong next_local_bytes; // If not 0, what the next kernel is said to need.
 
 typedef struct answer {
     cl_device_info what;
@@ -28,6 +29,10 @@ cl_int __wrap_clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id,
     cl_int code = __real_clGetKernelWorkGroupInfo(kernel, id, what, size, value, size_used);
     if (what == CL_KERNEL_WORK_GROUP_SIZE)
         *(size_t *)value = 32;
+    if (what == CL_KERNEL_LOCAL_MEM_SIZE && next_local_bytes > 0) {
+        *(cl_ulong *)value = next_local_bytes;
+        next_local_bytes = 0;
+    }
     return code;
 }
 
@@ -65,8 +70,9 @@ TEST(a_kernel_that_needs_too_much_local_memory_is_not_launched) {
     MUST(logger_create(&options, &context()->log));
     context()->target.max_group_size = 32;
     context()->target.local_bytes = 32768; // As if the driver added the rest.
+    next_local_bytes = 1025;
     call_as_on_a_gpu("attention q=1x1x16x32 k=1x1x40x32 v=1x1x40x32");
-    CONTAINS(log_lines.chars, "bytes of local memory, but the device has 1024");
+    CONTAINS(log_lines.chars, "1025 bytes of local memory, but the device has 1024");
 }
 
 static const answer defects[] = {

@@ -1,6 +1,7 @@
 #include "support/harness.h"
 
 #include "reference/reference.h"
+#include "runtime/device/workarounds.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -44,6 +45,16 @@ ocellus_context *context(void) {
 static void keep_line(ocellus_log_level level, const char *line, void *lines) {
     static const char *const names[] = {"", "error", "warning", "info"};
     text_add(lines, "%s: %s\n", names[level], line);
+}
+
+void use_two_devices(ocellus_device_info devices[2]) {
+    setenv("POCL_DEVICES", "pthread basic", 1);
+    unsetenv("OCELLUS_DEVICE");
+    for (int index = 0, found = 0; found < 2; index++) {
+        devices[found] = (ocellus_device_info)OCELLUS_DEVICE_INFO_INIT;
+        MUST(ocellus_device_describe(index, &devices[found]));
+        found += strcmp(devices[found].platform, POCL_PLATFORM) == 0;
+    }
 }
 
 ocellus_context_options logging_options(void) {

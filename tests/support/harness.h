@@ -57,6 +57,10 @@ PRINTF_LIKE(1) text format(const char *pattern, ...);
 // The test's context, made on first use. It saves no binaries, which would double the compiling.
 ocellus_context *context(void);
 
+// Has PoCL offer two devices, and describes them. It must come before any other use of OpenCL.
+// Their names differ between PoCL's versions, but neither is a part of the other.
+void use_two_devices(ocellus_device_info devices[2]);
+
 // Options with a callback that appends each line to `log_lines`.
 ocellus_context_options logging_options(void);
 extern text log_lines;

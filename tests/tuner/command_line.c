@@ -102,7 +102,10 @@ TEST(the_bar_is_for_terminals_alone) {
 }
 
 TEST(the_worker_uses_the_chosen_device) {
-    RUN(0, "POCL_DEVICES='pthread basic' flawed-autotune tune paced --device basic");
+    ocellus_device_info pair[2];
+    use_two_devices(pair);
+    // PoCL lists its single-threaded device first, and the other one is the default.
+    RUN(0, "flawed-autotune tune paced --device '%s'", pair[0].name);
     ck_assert_int_eq(count_files("cache/*"), 1);
-    ck_assert_int_eq(count_files("cache/basic*/binaries/*"), 1);
+    ck_assert_int_eq(count_files(format("cache/%.5s*/binaries/*", pair[0].name).chars), 1);
 }
