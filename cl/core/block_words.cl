@@ -44,16 +44,12 @@ INLINE uints words_of_lanes(block_place in, uint byte, int first) {
 #endif
 }
 
-// The even or the odd lanes of both, within each four lanes. That is one instruction.
+// The even or the odd lanes of both, within each four lanes. With a constant mask that is one
+// instruction, where LLVM would make a chain of permutations of the same written as swizzles.
 INLINE uints every_other(uints a, uints b, int is_odd) {
-#if WIDTH == 4
-    return is_odd ? (uints)(a.s13, b.s13) : (uints)(a.s02, b.s02);
-#elif WIDTH == 8
-    return is_odd ? (uints)(a.s13, b.s13, a.s57, b.s57) : (uints)(a.s02, b.s02, a.s46, b.s46);
-#else
-    return is_odd ? (uints)(a.s13, b.s13, a.s57, b.s57, a.s9b, b.s9b, a.sdf, b.sdf)
-                  : (uints)(a.s02, b.s02, a.s46, b.s46, a.s8a, b.s8a, a.sce, b.sce);
-#endif
+    uints lane = as_uints(lane_numbers());
+    uints even = lane / 4 * 4 + lane % 2 * 2 + lane / 2 % 2 * WIDTH;
+    return is_odd ? shuffle2(a, b, even + 1) : shuffle2(a, b, even);
 }
 
 // Transposes 4 x 4 words. With a constant i, the compiler shares that among the four.
