@@ -23,9 +23,13 @@ typedef uint4 unaligned_uint4 __attribute__((aligned(2)));
 #define load_four_words(at) as_uint4(vload8(0, (global const ushort *)(at)))
 #endif
 
+#if defined(AVX512) || (defined(CLANG_CPU) && defined(__AVX2__) && WIDTH == 8)
+#define IN_ONE_REGISTER // A vector of words is one register of an x86 processor.
+#endif
+
 // LLVM would otherwise merge the steps of a transposition, into twice as many instructions.
 INLINE uints as_computed(uints value) {
-#if defined(AVX512) || (defined(CLANG_CPU) && defined(__AVX2__) && WIDTH == 8)
+#ifdef IN_ONE_REGISTER
     HIDE("+v", value);
 #endif
     return value;
@@ -44,12 +48,22 @@ INLINE uints words_of_lanes(block_place in, uint byte, int first) {
 #endif
 }
 
-// The even or the odd lanes of both, within each four lanes. With a constant mask that is one
-// instruction, where LLVM would make a chain of permutations of the same written as swizzles.
+// The even or the odd lanes of both, within each four lanes. PoCL makes one instruction of
+// shuffle2, and a chain of permutations of the swizzles. Intel's runtime takes minutes to compile
+// the former.
 INLINE uints every_other(uints a, uints b, int is_odd) {
+#ifdef IN_ONE_REGISTER
     uints lane = as_uints(lane_numbers());
     uints even = lane / 4 * 4 + lane % 2 * 2 + lane / 2 % 2 * WIDTH;
     return is_odd ? shuffle2(a, b, even + 1) : shuffle2(a, b, even);
+#elif WIDTH == 4
+    return is_odd ? (uints)(a.s13, b.s13) : (uints)(a.s02, b.s02);
+#elif WIDTH == 8
+    return is_odd ? (uints)(a.s13, b.s13, a.s57, b.s57) : (uints)(a.s02, b.s02, a.s46, b.s46);
+#else
+    return is_odd ? (uints)(a.s13, b.s13, a.s57, b.s57, a.s9b, b.s9b, a.sdf, b.sdf)
+                  : (uints)(a.s02, b.s02, a.s46, b.s46, a.s8a, b.s8a, a.sce, b.sce);
+#endif
 }
 
 // Transposes 4 x 4 words. With a constant i, the compiler shares that among the four.
