@@ -48,9 +48,9 @@ INLINE uints words_of_lanes(block_place in, uint byte, int first) {
 #endif
 }
 
-// The even or the odd lanes of both, within each four lanes. PoCL makes one instruction of
-// shuffle2, and a chain of permutations of the swizzles. Intel's runtime takes minutes to compile
-// the former.
+// The even or the odd lanes of both, within each four lanes. On PoCL, shuffle2 becomes one
+// instruction, but the swizzles become a chain of permutations. Other drivers get the swizzles,
+// since Intel's CPU runtime takes minutes to compile this shuffle2.
 INLINE uints every_other(uints a, uints b, int is_odd) {
 #ifdef IN_ONE_REGISTER
     uints lane = as_uints(lane_numbers());
