@@ -71,7 +71,7 @@ static ocellus_status write_report(const report *rep, double budget, const char 
                   "elapsed_seconds", seconds_now() - r->started, "interrupted", interruption() != 0,
                   "device", described, "peaks", rep->peaks, "failures", rep->failures, "barred",
                   bars_list(r->ctx), "variants", rep->variants, "problems", rep->problems);
-    char *contents = json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+    char *contents = json_text(root, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
     ocellus_status status = write_users_file(path, contents);
     free(contents);
     json_decref(root);

@@ -14,6 +14,8 @@ text path_join(const char *folder, const char *name) {
 
 // The C libraries that we build with keep strerror's text constant, or apart for each thread.
 ocellus_status system_failure(const char *action, const char *path) {
+    if (errno == ENOMEM)
+        return NO_HOST_MEMORY();
     return INVALID("cannot %s %s: %s", action, path, strerror(errno));
 }
 

@@ -31,6 +31,22 @@ json_t *real_if_known(double value) {
     return value > 0 && isfinite(value) ? json_real(value) : NULL;
 }
 
+json_t *whole_or_null(json_t *container, bool failed) {
+    if (!failed)
+        return container;
+    json_decref(container);
+    return NULL;
+}
+
+char *json_text(const json_t *value, size_t flags) {
+    size_t length = json_dumpb(value, NULL, 0, flags);
+    char *chars = length > 0 ? calloc(length + 1, 1) : NULL;
+    if (chars && json_dumpb(value, chars, length, flags) == length)
+        return chars;
+    free(chars);
+    return NULL;
+}
+
 json_t *json_ascii(const char *string) {
     char ascii[TEXT_CAPACITY];
     size_t length = strnlen(string, sizeof ascii);

@@ -14,8 +14,14 @@ bool flag_at(const json_t *object, const char *key);
 // NULL, which leaves a key out, unless the value is positive and finite.
 json_t *real_if_known(double value);
 
+// Takes over an array or object, and drops it if something could not be added.
+json_t *whole_or_null(json_t *container, bool failed);
+
 // JSON text must be UTF-8, which a driver's need not be. Bytes outside ASCII become "?".
 json_t *json_ascii(const char *string);
+
+// As json_dumps, which in Jansson 2.14 returns broken text if memory runs out within a key.
+char *json_text(const json_t *value, size_t flags);
 
 // These parse a file, or standard input. The caller releases *root.
 ocellus_status json_file_read(const char *path, json_t **root);

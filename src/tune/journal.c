@@ -17,9 +17,18 @@ static ocellus_status add_entry(const ocellus_context *ctx, const char *name, fi
                                 json_t *entry) {
     collection to = context_collection(ctx, name);
     json_t *entries = json_pack("[o]", entry);
-    ocellus_status status = add(&to, entries, NULL);
+    ocellus_status status = entries ? add(&to, entries, NULL) : NO_HOST_MEMORY();
     json_decref(entries);
     return status;
+}
+
+// Both take over the entry, and give it back with the key, or give NULL if memory ran out.
+static json_t *with_value(json_t *entry, const char *key, json_t *value) {
+    return whole_or_null(entry, json_object_set_new(entry, key, value) != 0);
+}
+
+static json_t *with_time_if_known(json_t *entry, const char *key, double seconds) {
+    return seconds > 0 && isfinite(seconds) ? with_value(entry, key, json_real(seconds)) : entry;
 }
 
 ocellus_status journal_check_writable(const ocellus_context *ctx) {
@@ -38,20 +47,20 @@ ocellus_status journal_check_writable(const ocellus_context *ctx) {
 ocellus_status journal_add_trial(const ocellus_context *ctx, const job *j, const choice *c,
                                  double seconds, const char *failure, double time_limit) {
     json_t *entry = choice_entry_create(j->search.problem, c);
-    json_object_set_new(entry, "seconds", real_if_known(seconds));
-    json_object_set_new(entry, "copy_seconds", real_if_known(j->copy_seconds));
-    json_object_set_new(entry, "time_limit", real_if_known(time_limit));
+    entry = with_time_if_known(entry, "seconds", seconds);
+    entry = with_time_if_known(entry, "copy_seconds", j->copy_seconds);
+    entry = with_time_if_known(entry, "time_limit", time_limit);
     if (failure)
-        json_object_set_new(entry, "failure", json_ascii(failure));
+        entry = with_value(entry, "failure", json_ascii(failure));
     return add_entry(ctx, "trials", collection_add, entry);
 }
 
 ocellus_status journal_add_choice(const ocellus_context *ctx, const job *j) {
     json_t *entry = choice_entry_create(j->search.problem, &j->search.stored);
-    json_object_set_new(entry, "seconds", real_if_known(j->seconds));
-    json_object_set_new(entry, "guess_seconds", real_if_known(j->guess_seconds));
+    entry = with_time_if_known(entry, "seconds", j->seconds);
+    entry = with_time_if_known(entry, "guess_seconds", j->guess_seconds);
     if (search_is_unfinished(&j->search))
-        json_object_set_new(entry, "unfinished", json_true());
+        entry = with_value(entry, "unfinished", json_true());
     return add_entry(ctx, "choices", choice_groups_add, entry);
 }
 
@@ -59,9 +68,10 @@ ocellus_status journal_note_risk(const ocellus_context *ctx, json_t *entries, bo
                                  text *note) {
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_array_get(entries, i);
-        json_object_set_new(entry, "failure", json_string("the program ended during its trial"));
-        if (in_doubt)
-            json_object_set_new(entry, "in_doubt", json_true());
+        json_t *failure = json_string("the program ended during its trial");
+        if (json_object_set_new(entry, "failure", failure) != 0 ||
+            (in_doubt && json_object_set_new(entry, "in_doubt", json_true()) != 0))
+            return NO_HOST_MEMORY();
     }
     collection trials = context_collection(ctx, "trials");
     trials.is_provisional = true;

@@ -2,8 +2,12 @@
 // result all the same, or name the cause and then get it at the second attempt. Nothing may leak.
 #include "faults/interposer/interposer.h"
 #include "runtime/dispatch.h"
+#include "runtime/store/choice_groups.h"
+#include "support/share.h"
 #include "support/stored.h"
 #include "support/ways.h"
+#include "tune/compact.h"
+#include "tune/journal.h"
 
 #include <math.h>
 #include <ocellus/tune.h>
@@ -174,14 +178,19 @@ static ocellus_status tune_and_wait(ocellus_context *ctx) {
     return status;
 }
 
-// A fault mostly ends one job, and not the task. It must never be taken for a wrong kernel.
-static void tune_from_inside(long run) {
+static ocellus_context *context_with_new_cache(long run) {
     text folder = format("cache%ld", run);
     ocellus_context_options options = OCELLUS_CONTEXT_OPTIONS_INIT;
     options.queue = context()->queue;
     options.cache_dir = folder.chars;
     ocellus_context *ctx = NULL;
     STEP(ocellus_context_create(&options, &ctx));
+    return ctx;
+}
+
+// A fault mostly ends one job, and not the task. It must never be taken for a wrong kernel.
+static void tune_from_inside(long run) {
+    ocellus_context *ctx = context_with_new_cache(run);
     STEP(tune_and_wait(ctx));
     end_context(ctx);
     REQUIRE(count_files("cache*/*/barred/*") == 0, "a fault in %s bars", interposer_victim());
@@ -191,8 +200,48 @@ TEST(in_tuning_from_inside) {
     write_file("workload", "fill y=f32:100/2\n");
     RUN(0, "ocellus-autotune check --workload workload");
     context();
-    fail_calls("tuning", tune_from_inside, 7);
+    fail_calls("tuning", tune_from_inside, present_share() == ALL_SHARES ? 1 : 7);
     ck_assert_int_gt(count_files("cache*/*/trials/*"), 0);
+}
+
+// Takes over the entries. Each has the five keys of choice_entry_create, and three more.
+static void expect_two_whole(json_t *entries) {
+    REQUIRE(json_array_size(entries) == 2, "a fault in %s loses an entry", interposer_victim());
+    for (size_t i = 0; i < 2; i++)
+        REQUIRE(json_object_size(json_array_get(entries, i)) == 8, "a fault in %s stores %s",
+                interposer_victim(), json_dumps(json_array_get(entries, i), 0));
+    json_decref(entries);
+}
+
+static void store_result(const ocellus_context *ctx, const char *line, const char *failure) {
+    problem p = problem_of(line);
+    choice c = choice_of_last_resort(p.op);
+    job j = {{&p, &ctx->target, .guess = c, .stored = c},
+             .copy_seconds = 1,
+             .seconds = 2,
+             .guess_seconds = 3};
+    STEP(journal_add_trial(ctx, &j, &c, failure ? INFINITY : 2, failure, 3));
+    STEP(journal_add_choice(ctx, &j));
+}
+
+// An entry is stored whole or not at all. A trial without its time would count as failed for good.
+static void store_and_compact(long run) {
+    ocellus_context *ctx = context_with_new_cache(run);
+    store_result(ctx, "matmul a=f32:5x7 b=7x9", NULL);
+    store_result(ctx, "matmul a=f32:6x7 b=7x9", "too slow");
+    STEP(compact_collections(ctx));
+    collection trials = context_collection(ctx, "trials");
+    collection choices = context_collection(ctx, "choices");
+    json_t *groups = collection_read(&choices, NULL);
+    expect_two_whole(collection_read(&trials, NULL));
+    expect_two_whole(choice_groups_entries(groups, ""));
+    json_decref(groups);
+    end_context(ctx);
+}
+
+TEST(in_storing_trials_and_choices) {
+    context();
+    fail_each_call("storing", store_and_compact);
 }
 
 static const struct situation {

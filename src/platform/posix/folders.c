@@ -52,7 +52,7 @@ ocellus_status folder_list(const char *folder, folder_listing *out) {
     *out = count >= 0 ? (folder_listing){count, entries} : (folder_listing){0};
     if (count >= 0 || errno == ENOENT || errno == ENOTDIR)
         return OCELLUS_OK;
-    return errno == ENOMEM ? NO_HOST_MEMORY() : system_failure("list", folder);
+    return system_failure("list", folder);
 }
 
 const char *listing_name(const folder_listing *listing, int index) {

@@ -26,6 +26,8 @@ text from_wide(const wchar_t *string) {
 
 ocellus_status windows_failure(const char *action, const char *path) {
     DWORD code = GetLastError();
+    if (code == ERROR_NOT_ENOUGH_MEMORY || code == ERROR_OUTOFMEMORY)
+        return NO_HOST_MEMORY();
     wide_text wide = to_wide(path);
     if (!is_converted(&wide))
         return INVALID("cannot %s %s: the path is not UTF-8, or is too long", action, path);

@@ -110,7 +110,7 @@ ocellus_status workload_add_standard_input(workload *work) {
 ocellus_status workload_add_file(workload *work, const char *path) {
     FILE *file = file_open(path, "r");
     if (!file)
-        return INVALID("cannot read %s: %s", path, strerror(errno));
+        return system_failure("read", path);
     ocellus_status status = error_within(path, add_lines(work, file));
     fclose(file);
     return status;

@@ -34,11 +34,13 @@ bool stored_choice_is_superseded(const stored_choice *stored, const problem *p, 
 
 json_t *choice_entry_create(const problem *p, const choice *c) {
     int generation = newest_generation(p->op);
-    return json_pack("{s:s, s:s, s:o, s:o*, s:I}", "problem", problem_text(p).chars, "choice",
-                     choice_text(c).chars, "kernel",
-                     json_sprintf("%016" PRIx64, operator_digest(p->op)), "generation",
-                     generation > 0 ? json_integer(generation) : NULL, "saved_at",
-                     (json_int_t)microseconds_since_1970());
+    json_t *entry = json_pack("{s:s, s:s, s:o, s:i, s:I}", "problem", problem_text(p).chars,
+                              "choice", choice_text(c).chars, "kernel",
+                              json_sprintf("%016" PRIx64, operator_digest(p->op)), "generation",
+                              generation, "saved_at", (json_int_t)microseconds_since_1970());
+    if (generation == 0)
+        json_object_del(entry, "generation");
+    return entry;
 }
 
 ocellus_status choice_entry_read(json_t *entry, size_t flags, const descriptor *const *ops,

@@ -9,26 +9,21 @@
 // What a problem's array holds, in order. It ends early where the rest is unknown.
 static const char *const figures[] = {"saved_at", "seconds", "guess_seconds"};
 
-// Takes over the array, and drops it if something could not be added.
-static json_t *whole_or_null(json_t *array, bool failed) {
-    if (!failed)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
 // `index` maps the keys and values that a group's entries have in common, as text, to the group's
 // problems.
 static bool add_to_group(json_t *groups, json_t *index, json_t *entry) {
     json_t *shared = json_copy(entry);
     json_t *own = json_array();
+    // json_copy leaves out the keys that it has no memory for.
+    bool failed = json_object_size(shared) != json_object_size(entry);
     json_object_del(shared, "problem");
     for (int i = 0; i < COUNT_OF(figures); i++) {
-        if (json_array_size(own) == (size_t)i)
-            json_array_append(own, json_object_get(entry, figures[i]));
+        json_t *figure = json_object_get(entry, figures[i]);
+        if (figure && json_array_size(own) == (size_t)i)
+            failed |= json_array_append(own, figure) != 0;
         json_object_del(shared, figures[i]);
     }
-    char *key = json_dumps(shared, JSON_SORT_KEYS);
+    char *key = json_text(shared, JSON_SORT_KEYS);
     if (key && !json_object_get(index, key) &&
         json_object_set_new(shared, "problems", json_object()) == 0 &&
         json_array_append(groups, shared) == 0)
@@ -36,7 +31,7 @@ static bool add_to_group(json_t *groups, json_t *index, json_t *entry) {
     json_t *problems = json_object_get(index, key);
     free(key);
     json_decref(shared);
-    return json_object_set_new(problems, string_at(entry, "problem"), own) == 0;
+    return json_object_set_new(problems, string_at(entry, "problem"), own) == 0 && !failed;
 }
 
 json_t *choice_groups_of(const json_t *entries) {

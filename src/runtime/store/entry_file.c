@@ -22,7 +22,7 @@ char *entry_file_format(const collection *of, json_t *entries) {
     json_t *root =
         json_pack("{s:s, s:i, s:o, s:O}", "format", FORMAT_NAME, "version", ENTRY_FORMAT_VERSION,
                   "device", device_json(of->device), of->name, entries);
-    char *data = json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(4));
+    char *data = json_text(root, JSON_INDENT(1) | JSON_REAL_PRECISION(4));
     json_decref(root);
     return data;
 }
