@@ -8,6 +8,7 @@ The second needs the llama.cpp that `./run llama` builds.
 
 import argparse
 import os
+import random
 import re
 import subprocess
 import sys
@@ -16,7 +17,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-ROUNDS = 5
+GPT2_ROUNDS = 21
+FIRST_TOKEN_ROUNDS = 5
 SHORT_PROMPT = [str(1000 + i) for i in range(10)]
 LONG_PROMPT = [str(1000 + i) for i in range(1000)]
 PRINTED_FIGURES = {"prompt s": r"tokens in ([\d.]+) s", "tokens/s": r"generation: ([\d.]+)"}
@@ -66,10 +68,15 @@ def time_gpt2(build, model, folder):
         "f16, untuned": ([*short, "--f16"], folder / "untuned"),
         "f32, a long prompt": ([program, "--tokens=1", model, *LONG_PROMPT], folder / "untuned"),
     }
-    first, *rounds = [[run(*case) for case in cases.values()] for _ in range(1 + ROUNDS)]
-    print_runs("f32, with empty caches", first[:1])
-    for label, runs in zip(cases, zip(*rounds, strict=True), strict=True):
-        print_runs(label, runs)
+    first_runs = [run(*case) for case in cases.values()]
+    print_runs("f32, with empty caches", first_runs[:1])
+    runs = {label: [] for label in cases}
+    for _ in range(GPT2_ROUNDS):
+        # In a fixed order, a case would always inherit the state that the same other one leaves.
+        for label in random.sample(list(cases), len(cases)):
+            runs[label].append(run(*cases[label]))
+    for label in cases:
+        print_runs(label, runs[label])
 
 
 def time_first_token(build, model, folder):
@@ -77,7 +84,8 @@ def time_first_token(build, model, folder):
     command = [build / "llama/native/bin/llama-completion", "--model", model, "--predict", "1"]
     command += ["--device", "Ocellus0", "--prompt", "Why do bees dance?", "--single-turn"]
     command += ["--jinja", "--ctx-size", "4096"]
-    print_runs("With empty caches", [run(command, folder / str(i)) for i in range(ROUNDS)])
+    runs = [run(command, folder / str(i)) for i in range(FIRST_TOKEN_ROUNDS)]
+    print_runs("With empty caches", runs)
 
 
 def main():
