@@ -5,22 +5,12 @@
 #include "runtime/problem/problem_text.h"
 #include "tune/bars.h"
 #include "tune/failure.h"
+#include "tune/finalists.h"
 #include "tune/journal.h"
 #include "tune/worker/inquiry.h"
 
 #include <math.h>
 #include <string.h>
-
-// The guess, the stored choice and the three fastest.
-enum { FASTEST = 3, MOST_FINALISTS = FASTEST + 2 };
-
-// A winner must beat the guess by this many standard errors, and by this fraction of its time.
-#define CERTAINTY 3.0
-#define LEAST_GAIN 0.03
-
-// The least gain for a plan with too few work-groups to fill the device. Such a plan wins narrowly
-// while other programs hold some of the cores, and loses by far once those are free.
-#define LEAST_GAIN_WITH_IDLE_UNITS 0.25
 
 // How many elements are compared with the reference: of any candidate, and of a finalist.
 enum { QUICK_SAMPLE = 1 << 16, THOROUGH_SAMPLE = 1 << 21 };
@@ -31,7 +21,7 @@ enum { QUICK_SAMPLE = 1 << 16, THOROUGH_SAMPLE = 1 << 21 };
 
 typedef struct result {
     double seconds;
-    double ratio, noise; // Against the first in the race.
+    comparison with_first; // The first in the race.
 } result;
 
 bool must_stop(const tuner *t) {
@@ -117,7 +107,8 @@ static outcome race(tuner *t, const choice *field, int count, bool final, result
     outcome raced = ask_at_risk(t, &field[count - 1], asked, allowed, &reply);
     for (int i = 0; raced == DONE && i < count; i++)
         if (json_unpack(json_array_get(json_object_get(reply, "results"), (size_t)i), "[F, F, F]",
-                        &results[i].seconds, &results[i].ratio, &results[i].noise) != 0)
+                        &results[i].seconds, &results[i].with_first.ratio,
+                        &results[i].with_first.noise) != 0)
             raced = worker_lacks_memory(t->worker);
     if (raced == DONE && copy_seconds)
         *copy_seconds = number_at(reply, "yardstick");
@@ -199,8 +190,8 @@ static ocellus_status hold_heat(tuner *t, job *j, const choice *c) {
     outcome how = race(t, field, others + 1, false, results, others ? NULL : &j->copy_seconds);
     if (how != DONE)
         return blame_race(t, j, field, others + 1, how);
-    double seconds =
-        others ? search_find(&j->search, field)->seconds * results[1].ratio : results[0].seconds;
+    double seconds = others ? search_find(&j->search, field)->seconds * results[1].with_first.ratio
+                            : results[0].seconds;
     j->settled = false;
     TRY(search_add(&j->search, c, seconds));
     return journal_add_trial(t->ctx, j, c, seconds, NULL, 0);
@@ -238,40 +229,11 @@ ocellus_status check_taken(tuner *t, job *j) {
     return check_candidate(t, j, &j->taken, &(bool){false});
 }
 
-static void enter(const search *s, const choice *c, choice *field, int *count) {
-    const trial *tried = c->variant ? search_find(s, c) : NULL;
-    if (!tried || isinf(tried->seconds))
-        return;
-    for (int i = 0; i < *count; i++)
-        if (search_find(s, &field[i]) == tried)
-            return;
-    field[(*count)++] = *c;
-}
-
-// The guess comes first, unless it failed. Those far behind the fastest would only take time.
-static int pick_finalists(const search *s, choice *field) {
-    int count = 0;
-    enter(s, &s->guess, field, &count);
-    choice fastest[FASTEST];
-    int found = search_fastest(s, fastest, FASTEST);
-    for (int i = 0; i < found; i++)
-        if (search_find(s, &fastest[i])->seconds < 1.25 * search_find(s, &fastest[0])->seconds)
-            enter(s, &fastest[i], field, &count);
-    enter(s, &s->stored, field, &count);
-    return count;
-}
-
-static bool beats_first(const search *s, const choice *c, const result *r) {
-    plan steps;
-    plan_make(&steps, s->problem, s->target, c);
-    double least = plan_leaves_units_idle(&steps) ? LEAST_GAIN_WITH_IDLE_UNITS : LEAST_GAIN;
-    return -log(r->ratio) > fmax(CERTAINTY * r->noise, least);
-}
-
 static int pick_winner(const search *s, const choice *field, const result *results, int count) {
     int winner = 0;
     for (int i = 1; i < count; i++)
-        if (beats_first(s, &field[i], &results[i]) && results[i].ratio < results[winner].ratio)
+        if (finalist_beats_first(s, &field[i], results[i].with_first) &&
+            results[i].with_first.ratio < results[winner].with_first.ratio)
             winner = i;
     return winner;
 }
@@ -311,12 +273,13 @@ static ocellus_status decide(tuner *t, job *j, const choice *field, int count, b
     how = verify(t, &field[winner], THOROUGH_SAMPLE);
     if (how != DONE)
         return note_failure(t, j, &field[winner], how);
-    return store_winner(t, j, &field[winner], &results[0], results[winner].ratio, has_guess);
+    return store_winner(t, j, &field[winner], &results[0], results[winner].with_first.ratio,
+                        has_guess);
 }
 
 ocellus_status hold_final(tuner *t, job *j) {
     choice field[MOST_FINALISTS];
-    int count = pick_finalists(&j->search, field);
+    int count = finalists_pick(&j->search, field);
     return count > 0 ? decide(t, j, field, count, false)
                      : abandon(t, j, "every candidate failed or was skipped");
 }

@@ -1,6 +1,7 @@
 // The search and the statistics, on made-up times.
 #include "tune/search.h"
 #include "support/ways.h"
+#include "tune/finalists.h"
 #include "tune/race.h"
 
 #include <math.h>
@@ -91,6 +92,34 @@ TEST(a_choice_from_older_kernels_is_tried_first_and_the_guess_next) {
         choice c;
         ck_assert(search_next(&s, &c) && choice_equal(&c, expected[i]));
         MUST(search_add(&s, &c, 1));
+    }
+    search_release(&s);
+}
+
+// The three fastest have one work-group each, and gain too little for that.
+TEST(plans_that_leave_units_idle_do_not_keep_the_winner_out_of_the_final) {
+    problem p = problem_of("add_update dst=f32:65536");
+    target on = cpu_target();
+    plan guess;
+    plan_guess(&guess, &p, &on);
+    search s = {&p, &on, true, guess.choice};
+    MUST(search_add(&s, &guess.choice, 1));
+    const char *const fastest_first[] = {
+        "item_per_run group_size=1 width=16 run_length=65536 streaming=0",
+        "item_per_run group_size=1 width=8 run_length=65536 streaming=0",
+        "item_per_run group_size=1 width=4 run_length=65536 streaming=0",
+        "item_per_run group_size=1 width=4 run_length=1024 streaming=0",
+    };
+    choice c;
+    for (int i = 0; i < COUNT_OF(fastest_first); i++) {
+        MUST(choice_parse(p.op, fastest_first[i], &c));
+        MUST(search_add(&s, &c, 0.87 + 0.01 * i));
+    }
+    choice field[MOST_FINALISTS];
+    ck_assert_int_eq(finalists_pick(&s, field), 5);
+    for (int i = 0; i < 5; i++) {
+        comparison with_guess = {search_find(&s, &field[i])->seconds, 0.001};
+        ck_assert(finalist_beats_first(&s, &field[i], with_guess) == choice_equal(&field[i], &c));
     }
     search_release(&s);
 }

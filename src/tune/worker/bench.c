@@ -6,6 +6,7 @@
 #include "runtime/dispatch.h"
 #include "runtime/prepare/build_list.h"
 #include "runtime/problem/problem_text.h"
+#include "tune/finalists.h"
 #include "tune/judge.h"
 #include "tune/watchdog.h"
 
@@ -120,6 +121,9 @@ static ocellus_status judge_run(bench *b, const json_t *asked, json_t *reply) {
     json_object_set_new(reply, "error_share", json_real(v.worst));
     return v.right ? OCELLUS_OK : INVALID("wrong result: %s", v.fault.chars);
 }
+
+_Static_assert(MOST_FINALISTS + 2 <= MAX_CONTENDERS,
+               "a final has two contenders for the yardstick");
 
 static ocellus_status run_race(bench *b, const json_t *asked, json_t *reply) {
     static const race_rules heat = {3, 0.01, 0.5, .drops_losers = true};
