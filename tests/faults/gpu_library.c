@@ -85,6 +85,8 @@ TEST(a_call_does_not_start_over_on_an_input_that_it_has_overwritten) {
     fixture f = fixture_of("layer_norm_backward x=f32:256x256 dx=dy dweight");
     give_habit("refuses_add_bands");
     FAILS(fixture_call(&f), OCELLUS_DRIVER_ERROR, "CL_OUT_OF_RESOURCES");
+    // PoCL may still be compiling the first launch, and aborts if the process exits meanwhile.
+    MUST(ocellus_finish(f.ctx));
 }
 
 TEST(a_call_that_needs_scratch_and_gets_none_leaves_the_context_usable) {
