@@ -40,5 +40,5 @@ void shared_file_close(shared_file file);
 
 text path_join(const char *folder, const char *name);
 
-// Fails with "cannot ACTION PATH" and the reason in errno, unless that is a lack of memory.
+// Fails with "cannot ACTION PATH" and the reason in errno, or as NO_HOST_MEMORY for ENOMEM.
 ocellus_status system_failure(const char *action, const char *path);

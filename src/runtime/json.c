@@ -27,8 +27,12 @@ bool flag_at(const json_t *object, const char *key) {
     return json_is_true(json_object_get(object, key));
 }
 
+bool is_known_figure(double value) {
+    return value > 0 && isfinite(value);
+}
+
 json_t *real_if_known(double value) {
-    return value > 0 && isfinite(value) ? json_real(value) : NULL;
+    return is_known_figure(value) ? json_real(value) : NULL;
 }
 
 json_t *whole_or_null(json_t *container, bool failed) {

@@ -11,7 +11,10 @@ double number_at(const json_t *object, const char *key);
 json_int_t integer_at(const json_t *object, const char *key);
 bool flag_at(const json_t *object, const char *key);
 
-// NULL, which leaves a key out, unless the value is positive and finite.
+// Whether it is positive and finite.
+bool is_known_figure(double value);
+
+// NULL, which leaves a key out, unless the figure is known.
 json_t *real_if_known(double value);
 
 // Takes over an array or object, and drops it if something could not be added.

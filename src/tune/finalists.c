@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-enum { FASTEST = MOST_FINALISTS - 3 };
-
 // A candidate that takes this many times as long as the fastest would only lengthen the final.
 #define FAR_BEHIND 1.25
 
@@ -42,8 +40,8 @@ static void enter(const search *s, const choice *c, choice *field, int *count) {
 int finalists_pick(const search *s, choice *field) {
     int count = 0;
     enter(s, &s->guess, field, &count);
-    choice fastest[FASTEST];
-    int found = search_fastest(s, fastest, FASTEST);
+    choice fastest[FASTEST_FINALISTS];
+    int found = search_fastest(s, fastest, FASTEST_FINALISTS);
     for (int i = 0; i < found; i++)
         if (search_find(s, &fastest[i])->seconds < FAR_BEHIND * search_find(s, fastest)->seconds)
             enter(s, &fastest[i], field, &count);

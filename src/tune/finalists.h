@@ -4,9 +4,9 @@
 #include "tune/search.h"
 #include "tune/statistics.h"
 
-// The guess, the three fastest, the fastest that keeps the compute units busy, and the stored
-// choice.
-enum { MOST_FINALISTS = 6 };
+// The fastest candidates meet three more: the guess, the stored choice, and the fastest that keeps
+// the compute units busy.
+enum { FASTEST_FINALISTS = 3, MOST_FINALISTS = FASTEST_FINALISTS + 3 };
 
 // Returns how many. The guess comes first, unless it failed.
 int finalists_pick(const search *s, choice *field);

@@ -28,7 +28,7 @@ static json_t *with_value(json_t *entry, const char *key, json_t *value) {
 }
 
 static json_t *with_time_if_known(json_t *entry, const char *key, double seconds) {
-    return seconds > 0 && isfinite(seconds) ? with_value(entry, key, json_real(seconds)) : entry;
+    return is_known_figure(seconds) ? with_value(entry, key, json_real(seconds)) : entry;
 }
 
 ocellus_status journal_check_writable(const ocellus_context *ctx) {

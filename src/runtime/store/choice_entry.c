@@ -38,6 +38,7 @@ json_t *choice_entry_create(const problem *p, const choice *c) {
                               "choice", choice_text(c).chars, "kernel",
                               json_sprintf("%016" PRIx64, operator_digest(p->op)), "generation",
                               generation, "saved_at", (json_int_t)microseconds_since_1970());
+    // Packing it as optional would take a lack of memory for its absence.
     if (generation == 0)
         json_object_del(entry, "generation");
     return entry;
